@@ -1,0 +1,1 @@
+"""Learners, one rule a file, and the policies they act with."""

@@ -1,0 +1,178 @@
+"""Policies that do not learn: those to evaluate, and those that make data."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array, shared
+from statrl_cli.context import Context
+from statrl_cli.envs.problem import Problem
+from statrl_cli.errors import InputError, unknown
+from statrl_cli.estimate import best_actions, evenly, softened
+from statrl_cli.exact.truth import truth_of
+from statrl_cli.kernel.part import Part, fixed_if_small
+from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.store import State
+from statrl_cli.parameters import Label, Probability, TargetPolicy
+from statrl_cli.registry import Choice, register
+
+
+class FixedPolicy(Part):
+    chances: Array
+    width: int
+
+    def probability(self, state: State, action: int) -> float:
+        raise NotImplementedError
+
+    def choose(self, state: State, rng: Random) -> int:
+        if self.width == 1:
+            return 0
+        left, chosen = rng.uniform(), 0
+        for action in range(self.width):  # the last possible action also takes what rounding leaves
+            chance = self.probability(state, action)
+            chosen = action if (left >= 0.0) & (chance > 0.0) else chosen
+            left -= chance
+        return chosen
+
+
+class ListedPolicy(FixedPolicy):
+    """Chances by state and action."""
+
+    def probability(self, state: int, action: int) -> float:
+        return self.chances[np.uint64(state), np.uint64(action)]
+
+
+class SamePolicy(FixedPolicy):
+    """The same chances everywhere, shared out among the actions that a state has."""
+
+    available: Any
+
+    def probability(self, state: State, action: int) -> float:
+        total, count = 0.0, 0
+        for other in range(self.width):
+            if self.available.allows(state, other):
+                total, count = total + self.chances[other], count + 1
+        if not self.available.allows(state, action):
+            return 0.0
+        return self.chances[action] / total if total > 0.0 else 1.0 / count
+
+
+def listed_policy(chances: Array) -> ListedPolicy:
+    return ListedPolicy(shared(chances, float), fixed_if_small(chances.shape[1]))
+
+
+def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
+    if not problem.listed:
+        return SamePolicy(shared(chances, float), fixed_if_small(len(chances)), problem.available)
+    possible = chances * problem.allowed_pairs
+    totals = possible.sum(axis=1, keepdims=True)
+    return listed_policy(
+        np.where(totals > 0, possible / np.where(totals > 0, totals, 1), evenly(problem.allowed_pairs))
+    )
+
+
+@register("policy")
+def uniform(context: Context) -> Any:
+    """Every allowed action is as likely as the next."""
+    if context.problem.actions is None:
+        return named(context, "uniform")
+    return _everywhere(context.problem, evenly(np.ones(context.problem.action_count)))
+
+
+@register("policy")
+def optimal(context: Context) -> Any:
+    """An optimal policy, with tied actions equally likely."""
+    if context.problem.model is None and "optimal" in context.problem.policies:
+        return named(context, "optimal")
+    context.problem.known_model("the optimal policy")
+    return listed_policy(evenly(best_actions(truth_of(context.problem).optimal_action_values)))
+
+
+@register("policy")
+def named(context: Context, name: Label) -> Any:
+    """A policy that the problem defines. A bare name means this.
+
+    Parameters:
+        name: which one
+    """
+    if name not in context.problem.policies:
+        raise unknown("policy", name, ["uniform", "optimal", *context.problem.policies])
+    policy = context.problem.policies[name]
+    return listed_policy(policy) if isinstance(policy, np.ndarray) else policy
+
+
+@register("policy")
+def fixed(context: Context, probabilities: list[Probability] | dict[Label, Probability]) -> FixedPolicy:
+    """The same action probabilities in every state. A bare list means this.
+
+    Parameters:
+        probabilities: one for each action in order, or some by name, the other actions sharing the rest
+    """
+    count, labels = context.problem.action_count, list(context.problem.action_labels)
+    if isinstance(probabilities, dict):
+        for label in probabilities:
+            if label not in labels:
+                raise unknown("action", label, labels, ("probabilities", label))
+        rest = max(1 - sum(probabilities.values()), 0) / max(count - len(probabilities), 1)
+        probabilities = [probabilities.get(label, rest) for label in labels]
+    if len(probabilities) != count or abs(sum(probabilities) - 1) > 1e-6:
+        raise InputError(
+            f"needs {count} probabilities that sum to 1, for {', '.join(labels)}", ("probabilities",)
+        )
+    return _everywhere(context.problem, np.array(probabilities) / sum(probabilities))
+
+
+@register("policy")
+def epsilon_greedy(
+    context: Context, epsilon: Probability = 0.1, around: TargetPolicy = "optimal"
+) -> FixedPolicy:
+    """Another policy, but with chance epsilon any allowed action.
+
+    Parameters:
+        epsilon: the chance of a random action
+        around: the policy to follow otherwise
+    """
+    inner, problem = around.build(context), context.problem
+    if isinstance(inner, SamePolicy):
+        return _everywhere(problem, softened(inner.chances, np.ones(problem.action_count), epsilon))
+    if not isinstance(inner, ListedPolicy):
+        raise InputError("this policy does not list its probabilities, so it cannot be made epsilon-greedy")
+    return listed_policy(softened(inner.chances, problem.allowed_pairs, epsilon))
+
+
+def target_and_behaviour(context: Context, policy: Choice, behaviour: Choice | None) -> tuple[Any, Any]:
+    """The policy to evaluate and the one to follow, which must try whatever the first might do."""
+    target = policy.build(context)
+    if behaviour is None:
+        return target, target
+    followed = behaviour.build(context)
+    if not isinstance(target, FixedPolicy) or not isinstance(followed, FixedPolicy):
+        raise InputError("off-policy evaluation needs a finite set of actions", ("behaviour",))
+    missed = np.argwhere((target.chances > 0) & (followed.chances == 0))
+    if len(missed):
+        problem, (*state, action) = context.problem, missed[0]
+        place = f" in state '{problem.state_labels[state[0]]}'" if state else ""
+        raise InputError(
+            f"never takes '{problem.action_labels[action]}'{place}, which the policy does", ("behaviour",)
+        )
+    return target, followed
+
+
+class OnPolicy(Part):
+    unused: int
+
+    def ratio(self, state: State, action: Any) -> float:
+        return 1.0
+
+
+class OffPolicy(Part):
+    target: FixedPolicy
+    behaviour: FixedPolicy
+
+    def ratio(self, state: State, action: int) -> float:
+        """The importance ratio, pi(a | s) / b(a | s)."""
+        return self.target.probability(state, action) / self.behaviour.probability(state, action)
+
+
+def importance(target: Any, behaviour: Any) -> OnPolicy | OffPolicy:
+    return OnPolicy(0) if target is behaviour else OffPolicy(target, behaviour)

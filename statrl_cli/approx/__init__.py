@@ -1,0 +1,1 @@
+"""Tables, linear functions and networks behind one interface, and their features."""

@@ -1,0 +1,169 @@
+"""Features as functions read them: a fixed number of active entries, each an index and a value."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from statrl_cli.arrays import Array, shared
+from statrl_cli.context import Context, check_memory
+from statrl_cli.errors import InputError
+from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
+from statrl_cli.kernel.store import State, Store, store_for, store_of
+
+
+class Encoder(Part):
+    """The base of features that are computed from a state."""
+
+    def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
+        """Write the active features' indices and values from `start` on, and for f(s, a) action by action.
+
+        Indices begin as 0, 1, 2, ... and values as 1, so dense features write values, binary ones indices.
+        """
+        raise NotImplementedError
+
+
+class Features(Part):
+    indices: Array
+    values: Array
+    size: int  # d, the length of the whole vector
+    active: int  # entries for one state and action
+    stride: int  # from one action's entries to the next's; 0 for features of the state alone
+
+    def locate(self, state: State) -> int:
+        """Where the state's entries start. They stay valid until two other states have been located."""
+        raise NotImplementedError
+
+    def index(self, entry: int) -> int:
+        return np.int64(self.indices[np.uint64(entry)])  # type: ignore[return-value]
+
+    def value(self, entry: int) -> float:
+        return self.values[np.uint64(entry)]
+
+
+class ListedFeatures(Features):
+    span: int  # entries for one state
+
+    def locate(self, state: int) -> int:
+        return state * self.span
+
+
+class ComputedFeatures(Features):
+    """Remembers the last two states, so that an update encodes nothing that acting has encoded."""
+
+    span: int
+    encoder: Encoder
+    states: Store
+    newest: Array  # its slot, and how many states have been seen
+
+    def locate(self, state: State) -> int:
+        slot = np.int64(self.newest[0])
+        if self.newest[1] > 0 and self.states.holds(slot, state):
+            return slot * self.span  # type: ignore[return-value]
+        slot = 1 - slot
+        if self.newest[1] < 2 or not self.states.holds(slot, state):
+            self.states.put(slot, state)
+            self.encoder.encode(state, self.indices, self.values, slot * self.span)  # type: ignore[arg-type]
+            self.newest[1] = min(self.newest[1] + 1, 2)
+        self.newest[0] = slot
+        return slot * self.span  # type: ignore[return-value]
+
+
+def _shape(size: int, active: int, groups: int | None) -> tuple[int, int, int, int]:
+    span = active * (groups or 1)
+    fixed = [fixed_if_small(count, 16) for count in (active, active if groups else 0, span)]
+    return size, fixed[0], fixed[1], fixed[2]
+
+
+def _computed(encoder: Encoder, like: State, size: int, active: int, groups: int | None) -> ComputedFeatures:
+    check_memory("the features", max(size, active * (groups or 1) * 4))
+    indices = np.tile(np.arange(active, dtype=np.uint32), 2 * (groups or 1))
+    shape, memory = _shape(size, active, groups), (store_for(like, 2), np.zeros(2, np.uint8))
+    return ComputedFeatures(indices, np.ones(len(indices)), *shape, encoder, *memory)
+
+
+def computed_features(
+    context: Context, encoder: Encoder, size: int, active: int | None = None, by_action: bool = False
+) -> Features:
+    """Features from an encoder: `size` in all, of which `active` are written (by default all).
+
+    The encoder is given a state's coordinates, as a tuple of floats, or its index if it has none.
+    With `by_action` they are f(s, a), and actions share one vector of weights.
+    """
+    problem = context.problem
+    shape = (size, size if active is None else active, problem.action_count if by_action else None)
+    if not problem.listed:
+        return _computed(encoder, problem.state_like, *shape)
+    points = problem.probes if problem.coordinates is None else problem.coordinates
+    like = 0 if problem.coordinates is None else (0.0,) * points.shape[1]
+    indices, values = encode_all(_computed(encoder, like, *shape), like, points)
+    return ListedFeatures(shared(indices.ravel()), shared(values.ravel()), *_shape(*shape))
+
+
+def listed_features(matrix: Any, actions: int | None = None) -> Features:
+    """Features from a dense or sparse matrix, a row a state; or, given `actions`, a row a state and action."""
+    rows = sparse.csr_array(matrix)
+    counts = np.diff(rows.indptr)
+    active = max(int(counts.max()), 1)
+    check_memory("the features", rows.shape[0] * active * 1.5)
+    indices, values = np.zeros((rows.shape[0], active), np.uint32), np.zeros((rows.shape[0], active))
+    filled = np.arange(active) < counts[:, None]
+    indices[filled], values[filled] = rows.indices, rows.data
+    return ListedFeatures(
+        shared(indices.ravel()), shared(values.ravel()), *_shape(rows.shape[1], active, actions)
+    )
+
+
+@Kernel
+def _encode_all(copies: Any, states: Store, indices: Array, values: Array) -> None:
+    features = copies.at(0)
+    for row in range(len(indices)):
+        start = features.locate(states.get(row))
+        for entry in range(indices.shape[1]):
+            indices[row, entry] = features.index(start + entry)
+            values[row, entry] = features.value(start + entry)
+
+
+def encode_all(features: Any, like: State, states: Array) -> tuple[Array, Array]:
+    """The indices and the values of these states' entries, a row a state."""
+    if isinstance(features, ListedFeatures):
+        return features.indices.reshape(-1, features.span)[states], features.values.reshape(
+            -1, features.span
+        )[states]
+    check_memory("the features", len(states) * features.span * 1.5)
+    indices, values = (
+        np.zeros((len(states), features.span), np.uint32),
+        np.zeros((len(states), features.span)),
+    )
+    _encode_all(Arena(features, 1).copies(features), store_of(like, states), indices, values)
+    if indices.size and indices.max() >= features.size:
+        raise InputError(
+            f"the encoder wrote index {indices.max()}, but there are only {features.size} features"
+        )
+    return indices, values
+
+
+def feature_matrix(features: Features, like: State, states: Array, actions: Array | None, width: int) -> Any:
+    """A sparse matrix with a row for each state, or state and action, and a column for each linear weight.
+
+    `width` is the function's number of outputs: 1 for V, where `actions` is None.
+    """
+    indices, values = encode_all(features, like, states)
+    columns, size = indices.astype(np.int64), int(features.size)
+    if features.stride:
+        assert actions is not None
+        entries = actions[:, None] * int(features.stride) + np.arange(features.active)
+        columns, values = np.take_along_axis(columns, entries, 1), np.take_along_axis(values, entries, 1)
+    elif actions is not None:
+        columns, size = columns * int(width) + actions[:, None], size * int(width)
+    first = np.arange(len(states) + 1) * int(features.active)
+    return sparse.csr_array((values.ravel(), columns.ravel(), first), shape=(len(states), size))
+
+
+def identity_features(count: int) -> Features:
+    one = Fixed(1)
+    return ListedFeatures(
+        shared(np.arange(count), np.uint32), shared(np.ones(count)), count, one, Fixed(0), one
+    )

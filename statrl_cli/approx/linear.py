@@ -1,0 +1,83 @@
+"""Linear functions: f(s, a) = w . x(s, a)."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.approx.features import Features
+from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
+from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
+from statrl_cli.approx.row import Row
+from statrl_cli.arrays import Array
+from statrl_cli.context import Context, check_memory
+from statrl_cli.errors import InputError
+from statrl_cli.kernel.store import State
+from statrl_cli.parameters import FeatureMap, Number
+from statrl_cli.registry import register
+
+
+class Linear(Function):
+    features: Features
+    available: Any
+    row: Array
+
+    def weight_of(self, entry: int, action: int) -> Any:
+        """Features of the state alone have a weight for each action; those of state and action share one."""
+        index = self.features.index(entry)
+        return np.uint64(index if self.features.stride else index * self.width + action)
+
+    def dot(self, start: int, action: int) -> float:
+        first, total = start + action * self.features.stride, 0.0
+        for k in range(self.features.active):
+            total += self.weights[self.weight_of(first + k, action)] * self.features.value(first + k)
+        return total
+
+    def value(self, state: State, action: int) -> float:
+        return self.dot(self.features.locate(state), action)
+
+    def values(self, state: State) -> Row:
+        start = self.features.locate(state)
+        for action in range(self.width):
+            self.row[action] = self.dot(start, action) if self.available.allows(state, action) else -np.inf
+        return Row(self.row, 0, self.width, self.uneven)
+
+    def add_gradient(self, state: State, action: int, scale: float) -> None:
+        first = self.features.locate(state) + action * self.features.stride
+        for k in range(self.features.active):
+            self.sink[self.weight_of(first + k, action)] += scale * self.features.value(first + k)
+
+
+def checked_features(context: Context, outputs: Outputs, features: FeatureMap) -> Features:
+    built: Features = features.build(context)
+    if not isinstance(built, Features):
+        raise InputError("a builder of features must return computed_features(...) or listed_features(...)")
+    if built.stride and not outputs.by_action:
+        raise InputError(
+            "these features depend on the action, but this is a function of the state", ("features",)
+        )
+    return built
+
+
+@register("value")
+def linear(
+    context: Context,
+    outputs: Outputs,
+    features: FeatureMap = "default",
+    initial: Number | list[Number] = 0.0,
+    optimizer: OptimizerName = "sgd",
+) -> Function:
+    """A weighted sum of features.
+
+        f(s, a) = w . x(s, a)
+
+    Parameters:
+        initial: what every weight starts at, or a list of them all
+    """
+    built = checked_features(context, outputs, features)
+    size = built.size * (1 if built.stride else outputs.count)
+    check_memory("the weights", size * 4)
+    if isinstance(initial, list) and len(initial) != size:
+        raise InputError(f"has {len(initial)} weights, but the function has {size}", ("initial",))
+    weights = np.full(size, initial, float)
+    fields = common_fields(context, outputs, weights, optimizer_for(optimizer, weights, outputs.deferred))
+    return Linear(*fields, built, action_set(context, outputs), np.zeros(outputs.count))

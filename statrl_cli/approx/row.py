@@ -1,0 +1,66 @@
+"""A row: every action's value in one state. Policies see nothing else of a function."""
+
+import sys
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.simd import bits_at_least, load
+
+FEW_ACTIONS = 8
+_FOUR = (0, 1, 2, 3)
+LOWEST = -sys.float_info.max  # every allowed action is worth at least this, and the others -inf
+
+# For each set of few actions, written as bits: its members in order, then how many they are.
+_MEMBERS = np.zeros((2**FEW_ACTIONS, 2 * FEW_ACTIONS), np.uint8)
+for _bits in range(2**FEW_ACTIONS):
+    _members = [action for action in range(FEW_ACTIONS) if _bits >> action & 1]
+    _MEMBERS[_bits, : len(_members)], _MEMBERS[_bits, FEW_ACTIONS] = _members, len(_members)
+
+
+class Row(Part):
+    """A view of a function's own memory: read it before asking the same function about another state."""
+
+    cells: Array
+    start: int
+    width: int
+    uneven: int  # whether some actions may be missing here
+
+    def at(self, action: int) -> float:
+        return self.cells[np.uint64(self.start + action)]
+
+    def best(self) -> float:
+        best = self.at(0)
+        for action in range(1, self.width):
+            value = self.at(action)
+            best = best if best > value else value
+        return best
+
+    def mean(self) -> float:
+        """The average over the allowed actions."""
+        total, allowed = 0.0, 0
+        for action in range(self.width):
+            counts = not self.uneven or self.at(action) >= LOWEST
+            total += self.at(action) if counts else 0.0
+            allowed += counts
+        return total / allowed
+
+    def pick(self, floor: float, draw: int) -> int:
+        """One of the actions worth at least `floor`, chosen by a `draw` below 2^32. It never branches."""
+        if self.width <= FEW_ACTIONS:
+            bits, whole = 0, self.width // 4 * 4
+            for action in range(0, whole, 4):
+                bits |= bits_at_least(load(self.cells, self.start + action, _FOUR), floor) << action
+            for action in range(whole, self.width):
+                bits |= int(self.at(action) >= floor) << action
+            rank = draw * np.int64(_MEMBERS[bits, FEW_ACTIONS]) >> 32
+            return np.int64(_MEMBERS[bits, np.uint64(rank)])  # type: ignore[return-value]
+        eligible = 0
+        for action in range(self.width):
+            eligible += self.at(action) >= floor
+        rank, seen, chosen = draw * eligible >> 32, 0, 0  # type: ignore[assignment]
+        for action in range(self.width - 1):
+            seen += self.at(action) >= floor
+            chosen += seen <= rank  # type: ignore[assignment]
+        return chosen

@@ -1,0 +1,106 @@
+"""Tables: one number for each state and action."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
+from statrl_cli.approx.optimizers import Sgd, optimizer_for
+from statrl_cli.approx.row import Row
+from statrl_cli.arrays import Array
+from statrl_cli.context import Context, check_memory
+from statrl_cli.errors import InputError, RunError
+from statrl_cli.kernel.contract import OutOfRoom
+from statrl_cli.kernel.random import scramble
+from statrl_cli.kernel.store import State, Store, store_for
+from statrl_cli.parameters import Count, Number
+from statrl_cli.registry import register
+
+
+class Table(Function):
+    def values(self, state: int) -> Row:
+        return Row(self.weights, state * self.width, self.width, self.uneven)
+
+    def add_gradient(self, state: int, action: int, scale: float) -> None:
+        self.sink[np.uint64(state * self.width + action)] += scale
+
+
+class TableFull(RunError):
+    def __str__(self) -> str:
+        return "the table ran out of room for the states it met; raise value.max_states, or use features"
+
+
+class VisitedTable(Function):
+    """Holds only the states that it has been taught about. Row 0 stands for all the others."""
+
+    keys: Store
+    slots: Array  # a hash table of row numbers, never more than half full
+    used: Array
+    max_states: int
+    initial: float
+    available: Any
+
+    def slot_of(self, state: State) -> Any:
+        code = np.uint64(0)
+        for k in range(len(state)):
+            code = (code + np.uint64(state[k])) * np.uint64(0x9E3779B97F4A7C15)
+            code ^= code >> np.uint64(29)
+        last = np.uint64(len(self.slots) - 1)
+        slot = scramble(code) & last
+        while self.slots[slot] != 0 and not self.keys.holds(np.int64(self.slots[slot]), state):
+            slot = (slot + np.uint64(1)) & last
+        return slot
+
+    def fill(self, row: int, state: State) -> None:
+        for action in range(self.width):
+            allowed = self.available.allows(state, action)
+            self.weights[row * self.width + action] = self.initial if allowed else -np.inf
+
+    def values(self, state: State) -> Row:
+        row = int(np.int64(self.slots[self.slot_of(state)]))
+        if row == 0:
+            self.fill(0, state)
+        return Row(self.weights, row * self.width, self.width, self.uneven)
+
+    def add_gradient(self, state: State, action: int, scale: float) -> None:
+        slot = self.slot_of(state)
+        if self.slots[slot] == 0:
+            if self.used[0] == self.max_states:
+                raise TableFull
+            if 2 * self.used[0] == len(self.slots):
+                raise OutOfRoom
+            self.used[0] += 1
+            self.slots[slot] = self.used[0]
+            self.keys.put(self.used[0], state)
+            self.fill(self.used[0], state)
+        self.sink[np.int64(self.slots[slot]) * self.width + action] += scale
+
+
+@register("value")
+def table(
+    context: Context, outputs: Outputs, initial: Number = 0.0, max_states: Count = 2_000_000
+) -> Function:
+    """One number for each state and action.
+
+    Parameters:
+        initial: what every estimate starts at
+        max_states: where states cannot be listed, as in Pacman, the most that the table may hold
+    """
+    problem = context.problem
+    if problem.listed:
+        check_memory("the table", problem.state_count * outputs.count)
+        cells = np.full((problem.state_count, outputs.count), float(initial))
+        if outputs.by_action and problem.uneven:
+            cells[~problem.allowed_pairs] = -np.inf
+        weights = cells.ravel()
+        return Table(
+            *common_fields(context, outputs, weights, optimizer_for("sgd", weights, outputs.deferred))
+        )
+    if not isinstance(problem.state_like[0], int | np.integer) or outputs.deferred:
+        raise InputError("a table cannot hold this problem's states; use {type: linear} or {type: mlp}")
+    rows = min(4 * context.room, 1 << max_states.bit_length())
+    check_memory("the table", rows * (outputs.count + len(problem.state_like) + 1))
+    fields = common_fields(context, outputs, np.zeros((rows + 1) * outputs.count), Sgd(0))
+    keys, slots = store_for(problem.state_like, rows + 1), np.zeros(2 * rows, np.uint32)
+    available = action_set(context, outputs)
+    return VisitedTable(*fields, keys, slots, np.zeros(1, np.int64), max_states, float(initial), available)

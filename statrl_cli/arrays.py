@@ -1,0 +1,15 @@
+"""The array type of our annotations, and the mark of an array that all runs share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+
+def shared(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
+    """A read-only array. In a part, all runs share it, whereas each gets its own copy of a writable one."""
+    array = np.ascontiguousarray(values, dtype).view()
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,127 @@
+"""A finite problem as one table of outcomes, which both the simulator and the exact solvers read."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from statrl_cli.arrays import Array, shared
+from statrl_cli.errors import InputError
+
+MAX_OUTCOMES = 100_000_000
+MAX_PAIRS = 100_000_000
+
+
+def check_size(pairs: int, outcomes: int) -> None:
+    if pairs > MAX_PAIRS or outcomes > MAX_OUTCOMES:
+        raise InputError(
+            f"the problem would have {pairs:,} state-action pairs and {outcomes:,} outcomes; "
+            f"the limits are {MAX_PAIRS:,} and {MAX_OUTCOMES:,}"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The outcomes of pair `state * actions + action` are rows `first[pair]` up to `first[pair + 1]`.
+
+    A pair with no outcome is an action that the state lacks, and a state with no action is terminal.
+    With a `horizon`, state `time * (states // horizon) + s` is state s at that time.
+    """
+
+    states: int
+    actions: int
+    first: Array
+    next_state: Array
+    probability: Array
+    reward: Array  # the mean, where there is noise
+    terminated: Array
+    start: Array  # each state's chance of beginning an episode
+    noise: Array | None = None  # the standard deviation of normal noise on each outcome's reward
+    horizon: int | None = None
+
+    @classmethod
+    def from_columns(
+        cls,
+        shape: tuple[int, int],
+        start: int | ArrayLike,
+        state: ArrayLike,
+        action: ArrayLike,
+        next_state: ArrayLike,
+        probability: ArrayLike,
+        reward: ArrayLike,
+        terminated: ArrayLike,
+        noise: ArrayLike | None = None,
+    ) -> Self:
+        """From columns that broadcast against each other, in any order of rows. Impossible rows go."""
+        states, actions = shape
+        given = (state, action, next_state, probability, reward, terminated, 0.0 if noise is None else noise)
+        columns = [column.ravel() for column in np.broadcast_arrays(*map(np.asarray, given))]
+        check_size(states * actions, len(columns[0]))
+        pair = columns[0].astype(np.int64) * actions + columns[1].astype(np.int64)
+        rows = np.flatnonzero(columns[3] > 0)
+        rows = rows[np.argsort(pair[rows], kind="stable")]
+        first = np.append(0, np.cumsum(np.bincount(pair[rows], minlength=states * actions)))
+        if np.ndim(start) == 0:
+            start = np.arange(states) == start
+        return cls(
+            states,
+            actions,
+            shared(first, np.uint32),
+            shared(columns[2][rows], np.uint32),
+            shared(columns[3][rows], float),
+            shared(columns[4][rows], float),
+            shared(columns[5][rows], bool),
+            shared(start, float),
+            None if noise is None else shared(columns[6][rows], float),
+        )
+
+    @classmethod
+    def from_rows(cls, shape: tuple[int, int], start: int | ArrayLike, rows: Sequence[Sequence[Any]]) -> Self:
+        """From rows of state, action, next state, probability, reward, terminated, and perhaps noise."""
+        return cls.from_columns(shape, start, *zip(*rows))
+
+    @functools.cached_property
+    def counts(self) -> Array:
+        """How many outcomes each pair has."""
+        return np.diff(self.first.astype(np.int64))
+
+    @functools.cached_property
+    def pair(self) -> Array:
+        """The pair of each outcome."""
+        return np.repeat(np.arange(self.states * self.actions, dtype=np.int32), self.counts)
+
+    @functools.cached_property
+    def allowed(self) -> Array:
+        return shared((self.counts > 0).reshape(self.states, self.actions))
+
+    def pair_means(self, per_outcome: Array) -> Array:
+        """The expectation of something, for each state and action."""
+        sums = np.bincount(self.pair, self.probability * per_outcome, self.states * self.actions)
+        return sums.reshape(self.states, self.actions)
+
+    @functools.cached_property
+    def mean_reward(self) -> Array:
+        return self.pair_means(self.reward)
+
+    def with_horizon(self, horizon: int) -> Self:
+        """The same problem with time in the state, ending after `horizon` steps."""
+        check_size(self.states * self.actions * horizon, len(self.reward) * horizon)
+        time = np.arange(horizon)[:, None]
+        last = time == horizon - 1
+        return replace(
+            self,
+            states=self.states * horizon,
+            first=shared(np.append(0, np.cumsum(np.tile(self.counts, horizon))), np.uint32),
+            next_state=shared(
+                (self.next_state + self.states * np.where(last, time, time + 1)).ravel(), np.uint32
+            ),
+            probability=shared(np.tile(self.probability, horizon)),
+            reward=shared(np.tile(self.reward, horizon)),
+            terminated=shared((self.terminated | last).ravel()),
+            start=shared(np.pad(self.start, (0, self.states * (horizon - 1)))),
+            noise=None if self.noise is None else shared(np.tile(self.noise, horizon)),
+            horizon=horizon,
+        )

@@ -1,0 +1,183 @@
+"""A problem: a simulator, and all that agents, solvers and tables need to know about it."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from statrl_cli.arrays import Array, shared
+from statrl_cli.envs.model import Model
+from statrl_cli.envs.sampler import sampler_of
+from statrl_cli.errors import InputError
+from statrl_cli.kernel.contract import Environment
+from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.store import Action, State
+
+if TYPE_CHECKING:
+    Labels = Sequence[Any] | Array
+else:
+    Labels = Any
+
+DEFAULT_MAX_STEPS = 100_000
+
+
+class AllActions(Part):
+    unused: int
+
+    def allows(self, state: State, action: int) -> bool:
+        return True
+
+
+class ListedActions(Part):
+    allowed: Array
+
+    def allows(self, state: int, action: int) -> bool:
+        return self.allowed[np.uint64(state), np.uint64(action)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """Give `states` (their labels) if a state is an index, or else `state_like`, an example tuple.
+
+    Likewise give `actions` or `action_like`. `finite_problem` fills in most of this from a model.
+    """
+
+    simulator: Callable[[Random], Environment] | None  # None when all we have is a log
+    states: Labels | None = None
+    state_like: State = 0
+    actions: Labels | None = None
+    action_like: Action = 0
+    gamma: float = 1.0
+    max_steps: int | None = None
+    horizon: int | None = None  # with one, time is the last coordinate of a state
+    continuing: bool = False  # no episode ever terminates
+    model: Model | None = None
+    allowed: Array | None = None  # by state and action, if states are indices and some lack actions
+    action_set: Any = None  # the same for other states: a part with `allows(state, action)`
+    coordinate_names: tuple[str, ...] = ()
+    coordinates: Array | None = None  # of each listed state
+    bounds: Array | None = None  # rows of the lowest and the highest coordinates
+    kinds: Sequence[str] | None = None  # of each listed state, for drawing: start, goal, hazard, wall
+    notes: Sequence[str] | None = None  # a short text to draw with each listed state
+    metrics: tuple[str, ...] = ()  # the names of what the simulator's `measure` gives
+    policies: Mapping[str, Any] = field(default_factory=dict)  # probabilities by state and action, or parts
+    features: Callable[..., Any] | None = None  # builds its own, from a context and a list of names or None
+    describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
+    test_starts: Array | None = None  # where the test episodes of a fitted policy begin
+    references: Callable[..., Any] | None = None  # exact answers without a model; see exact/references.py
+    holds_gil: bool = False
+
+    @property
+    def listed(self) -> bool:
+        """Whether a state is an index."""
+        return self.states is not None
+
+    @property
+    def state_count(self) -> int:
+        if self.states is None:
+            raise InputError("this needs a problem whose states can be listed")
+        return len(self.states)
+
+    @property
+    def action_count(self) -> int:
+        if self.actions is None:
+            raise InputError("this needs a problem with a finite set of actions")
+        return len(self.actions)
+
+    def known_model(self, purpose: str) -> Model:
+        if self.model is None:
+            raise InputError(f"{purpose} needs a finite problem whose model is known")
+        return self.model
+
+    @functools.cached_property
+    def allowed_pairs(self) -> Array:
+        return np.ones((self.state_count, self.action_count), bool) if self.allowed is None else self.allowed
+
+    @functools.cached_property
+    def live(self) -> Array:
+        """Which listed states are acted in, unlike terminal states and walls."""
+        return np.ones(self.state_count, bool) if self.allowed is None else self.allowed.any(axis=1)
+
+    @functools.cached_property
+    def available(self) -> Any:
+        """The part that says which actions a state has."""
+        if self.allowed is not None and not self.allowed[self.live].all():
+            return ListedActions(shared(self.allowed))
+        return AllActions(0) if self.action_set is None else self.action_set
+
+    @property
+    def uneven(self) -> bool:
+        return not isinstance(self.available, AllActions)
+
+    @functools.cached_property
+    def state_labels(self) -> Array:
+        """Each listed state's label, as text. With a horizon, labels repeat at every time."""
+        return np.asarray(self.states).astype(str)
+
+    @functools.cached_property
+    def action_labels(self) -> Array:
+        return np.asarray(self.actions).astype(str)
+
+    @functools.cached_property
+    def scale(self) -> Array:
+        """Rows of the lowest and the highest coordinates."""
+        if self.bounds is not None:
+            return np.asarray(self.bounds, float)
+        if self.coordinates is None:
+            raise InputError(
+                "these features need states with coordinates in known bounds, unlike this problem's"
+            )
+        return np.array([self.coordinates.min(axis=0), self.coordinates.max(axis=0)], float)
+
+    @functools.cached_property
+    def probes(self) -> Array:
+        """The states that value tables list: all of them, or else a grid over up to two coordinates."""
+        if self.listed:
+            return np.arange(self.state_count)
+        if self.bounds is None or len(self.state_like) > 2:
+            raise InputError(
+                "values can be listed only for finite problems and those of one or two coordinates"
+            )
+        axes = [np.linspace(low, high, 41).round(10) for low, high in self.scale.T]
+        return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+    def label(self, states: Array) -> Array:
+        if self.listed:
+            return self.state_labels[states]
+        describe = self.describe or (lambda vector: " ".join(f"{number:.6g}" for number in vector))
+        return np.array([describe(vector) for vector in states], dtype=str)
+
+    def layout(self) -> pd.DataFrame:
+        """Where each state lies, for figures."""
+        count = len(self.probes) // (self.horizon or 1) if self.listed else len(self.probes)
+        table = pd.DataFrame({"state": self.label(self.probes[:count])})
+        coordinates = self.coordinates if self.listed else self.probes
+        for axis, name in enumerate(self.coordinate_names[: -1 if self.horizon else None]):
+            assert coordinates is not None
+            table[name] = coordinates[:count, axis]
+        for name, texts in (("kind", self.kinds), ("note", self.notes)):
+            if texts is not None:
+                table[name] = list(texts)
+        return table
+
+
+def finite_problem(model: Model, endings: Mapping[str, Array] | None = None, **details: Any) -> Problem:
+    """The problem of a model. `endings` are its own metrics, each a number for the last state acted in."""
+    endings = endings or {}
+    by_state = shared(np.column_stack(list(endings.values())) if endings else np.zeros((0, 0)), float)
+    defaults = {
+        "states": range(model.states),
+        "actions": range(model.actions),
+        "continuing": not model.terminated.any(),
+        "metrics": tuple(endings),
+    }
+    return Problem(
+        simulator=lambda rng: sampler_of(model)._replace(rng=rng, endings=by_state),
+        model=model,
+        allowed=model.allowed,
+        **{**defaults, **details},
+    )

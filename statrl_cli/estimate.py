@@ -1,0 +1,138 @@
+"""What a learner knows at one moment, and the form of a learner that works in rounds."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.random import Stream
+
+TIE_TOLERANCE = 1e-9
+
+
+def best_actions(action_values: Array) -> Array:
+    """Which actions tie for the best, up to rounding. One that is not allowed is worth -inf."""
+    best = action_values.max(axis=-1, keepdims=True)
+    with np.errstate(invalid="ignore"):
+        return (action_values >= best - TIE_TOLERANCE * np.abs(best)) & (action_values > -np.inf)
+
+
+def evenly(chosen: Array) -> Array:
+    """The policy that spreads its chances evenly over the chosen actions."""
+    return chosen / np.maximum(chosen.sum(axis=-1, keepdims=True), 1)
+
+
+def softened(policy: Array, allowed: Array, epsilon: float) -> Array:
+    return (1 - epsilon) * policy + epsilon * evenly(allowed)
+
+
+def state_values(action_values: Array, policy: Array | None) -> Array:
+    """Action values averaged under a policy, or their best. A state with no action is worth 0."""
+    if policy is not None:
+        return (policy * np.where(policy > 0, action_values, 0.0)).sum(axis=-1)
+    best = action_values.max(axis=-1)
+    return np.where(best == -np.inf, 0.0, best)
+
+
+class Estimate:
+    """Arrays over the problem's `probes`. Give a function for any that is costly: it is called if needed.
+
+    values: by state. If left out, they follow from `action_values`.
+    action_values: by state and action; -inf where the action is not allowed or nothing is known of it.
+    policy: probabilities by state and action. If left out, it is greedy on `action_values`.
+    weights: a flat array.
+    act: the policy as a function from an array of states and a generator to actions, where states are tuples.
+    numbers: the learner's own metrics, by name.
+    tables: further tables for the results folder, by name. The first run's are kept.
+    notes: sentences for the terminal. The first run's are kept.
+    converged: whether a further round would change nothing.
+
+    For online learners, the engine's estimates have one more axis in front, the run.
+    """
+
+    def __init__(self, **parts: Any) -> None:
+        self._parts = parts
+
+    def _get(self, name: str, default: Any = None) -> Any:
+        if callable(part := self._parts.get(name)):
+            self._parts[name] = part = part()
+        return default if part is None else part
+
+    @property
+    def action_values(self) -> Array:
+        return self._get("action_values")  # type: ignore[no-any-return]
+
+    def values(self, target: Array | None) -> Array:
+        """`target` is the policy under evaluation, or None for control."""
+        given = self._get("values")
+        return state_values(self.action_values, target) if given is None else given  # type: ignore[no-any-return]
+
+    @property
+    def policy(self) -> Array:
+        given = self._get("policy")
+        return evenly(best_actions(self.action_values)) if given is None else given  # type: ignore[no-any-return]
+
+    @property
+    def weights(self) -> Array:
+        return self._get("weights")  # type: ignore[no-any-return]
+
+    @property
+    def act(self) -> Callable[[Array, np.random.Generator], Array]:
+        return self._parts["act"]  # type: ignore[no-any-return]
+
+    @property
+    def numbers(self) -> Mapping[str, float]:
+        return self._get("numbers", {})  # type: ignore[no-any-return]
+
+    @property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return self._get("tables", {})  # type: ignore[no-any-return]
+
+    @property
+    def notes(self) -> list[str]:
+        return self._get("notes", [])  # type: ignore[no-any-return]
+
+    @property
+    def converged(self) -> bool:
+        return bool(self._get("converged", False))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One run of a batch learner, under one budget."""
+
+    seed: int
+    run: int
+    iterations: int | None = None  # the rounds that will be taken; None means until it stops by itself
+    episodes: int | None = None  # under a budget of data, how much the learner may use
+    steps: int | None = None
+
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.run, Stream.BATCH])
+
+
+class Diverged(Exception):
+    """Raised by a batch learner whose estimates are not finite or past `context.alarm.limit`."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What the builder of a learner that works in rounds returns.
+
+    `rounds` yields an estimate after each round. It stops once it has converged, and, if the trial
+    sets no `iterations`, at a limit of its own. Under a budget of episodes or steps it is run to its end for
+    each amount that is measured, in rising order.
+    """
+
+    rounds: Callable[[Trial], Iterator[Estimate]]
+    provides: frozenset[str]  # among values, action_values, policy, weights and act
+    target: Array | None = None  # the policy that it evaluates, by state and action; None for control
+    control: bool = True
+    features: Any = None  # those of a linear function, for exact reference lines
+    behaviour: Array | None = None  # the policy that weighs states in them, if not the target
+    metrics: tuple[str, ...] = ()  # the names in its estimates' `numbers`
+    default_metric: str | None = None  # what to show if the spec names none
+    random: bool = True  # if not, one run is all there is

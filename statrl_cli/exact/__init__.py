@@ -1,0 +1,1 @@
+"""Ground truth on finite problems."""

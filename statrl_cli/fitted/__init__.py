@@ -1,0 +1,1 @@
+"""Batch learners over logged or simulated transitions."""

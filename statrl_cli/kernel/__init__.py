@@ -1,0 +1,1 @@
+"""The compiled engine: parts, random streams, memory and the one interaction loop."""

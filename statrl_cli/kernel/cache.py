@@ -1,0 +1,105 @@
+"""Kernels: functions compiled once for each combination of parts, and kept on disk."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+
+from statrl_cli import sources, storage
+from statrl_cli.kernel import compiler
+from statrl_cli.kernel.diagnosis import explain
+from statrl_cli.kernel.part import Fixed, map_leaves
+
+KEPT_KERNELS = 2000
+
+jit_enabled: ContextVar[bool] = ContextVar("jit_enabled", default=True)
+_loading = threading.Lock()
+
+
+@contextlib.contextmanager
+def using_jit(enabled: bool) -> Iterator[None]:
+    token = jit_enabled.set(enabled)
+    try:
+        with np.errstate(all="ignore"):  # plain code overflows as quietly as compiled code
+            yield
+    finally:
+        jit_enabled.reset(token)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("STATRL_CACHE") or platformdirs.user_cache_dir("statrl"))
+
+
+def plain(part: Any) -> Any:
+    """The part as plain Python should see it: NumPy would take a Fixed for an int64, not for any int."""
+    return map_leaves(part, lambda leaf: int(leaf) if isinstance(leaf, Fixed) else leaf)
+
+
+def _layout(value: Any) -> Any:
+    """All that decides a value's numba type, found many times faster than the type itself."""
+    if isinstance(value, tuple):
+        return (type(value), *map(_layout, value))
+    if isinstance(value, np.ndarray):
+        return (
+            value.dtype,
+            value.ndim,
+            value.flags.c_contiguous,
+            value.flags.f_contiguous,
+            value.flags.writeable,
+        )
+    if isinstance(value, compiler.Constants):
+        return value
+    return int if isinstance(value, Fixed) else type(value)
+
+
+class Kernel:
+    """Decorates a function that Python calls to enter compiled code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self._loaded: dict[Any, Any] = {}
+
+    def __call__(self, *args: Any) -> Any:
+        if not jit_enabled.get():
+            return self.function(*plain(args))
+        return self.for_types_of(*args)(*args)
+
+    def for_types_of(self, *args: Any) -> Callable[..., Any]:
+        """The function for arguments like these, to call many times without looking at their types."""
+        if not jit_enabled.get():
+            return self.function
+        layout = _layout(args)
+        if layout not in self._loaded:
+            with _loading:
+                if layout not in self._loaded:
+                    self._loaded[layout] = compiler.load_kernel(self._code(layout, args))
+        entry: Callable[..., Any] = self._loaded[layout].entry_point
+        return entry
+
+    def _code(self, layout: Any, args: tuple[Any, ...]) -> bytes:
+        identity = (self.function.__module__, repr(layout), sources.code_digest())
+        name = f"{self.function.__name__}_{sources.digest(identity, compiler.machine(), sys.version)}"
+        path = cache_folder() / f"{name}.kernel"
+        code = storage.read_sealed(path)
+        if code is None:
+            with explain():
+                code = compiler.compile_kernel(self.function, name, tuple(map(numba.typeof, args)))
+            with contextlib.suppress(OSError):  # with nowhere to write, every command compiles anew
+                _store(path, code)
+        return code
+
+
+def _store(path: Path, code: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    storage.write_sealed(path, code)
+    by_age = sorted(path.parent.glob("*.kernel"), key=lambda kept: kept.stat().st_mtime)
+    for old in by_age[:-KEPT_KERNELS]:
+        old.unlink()

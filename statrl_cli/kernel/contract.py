@@ -1,0 +1,67 @@
+"""What the loop asks of an environment and of an agent, and what it offers them."""
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.store import Action, State
+
+
+class Environment(Part):
+    """A simulator. A state is an index or a tuple of floats, and so is an action."""
+
+    def reset(self) -> State:
+        """The first state of a new episode."""
+        raise NotImplementedError
+
+    def step(self, state: State, action: Action) -> tuple[float, State, bool]:
+        """The reward, the next state, and whether the episode terminated."""
+        raise NotImplementedError
+
+    def truncated(self) -> bool:
+        """Whether the simulator itself cut the episode short at the last step."""
+        return False
+
+    def measure(self, which: int, state: State, next_state: State) -> float:
+        """One of the problem's own metrics, for the episode that ended with this move."""
+        return 0.0
+
+
+class Agent(Part):
+    """An online learner. The engine reads estimates from the fields `q`, `v` and `actor`, if it has them."""
+
+    def prepare(self) -> None:
+        """Called once, as a run begins: the place to draw random initial weights."""
+
+    def start(self, state: State) -> Action:
+        """The first action of an episode."""
+        raise NotImplementedError
+
+    def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
+        """Learn from a move after which life goes on, and return the next action."""
+        raise NotImplementedError
+
+    def finish(self, state: State, action: Action, reward: float) -> None:
+        """Learn from a move that terminated the episode."""
+
+    def end_episode(self) -> None:
+        """Called after an episode's last move, whether it terminated or was cut short."""
+
+
+class Alarm(Part):
+    """Ends a run as diverged once an estimate is not finite or passes the limit."""
+
+    raised: Array
+    limit: float
+
+    def check(self, estimate: float) -> None:
+        if not abs(estimate) <= self.limit:
+            self.raised[0] = True
+
+
+def alarm_at(limit: float) -> Alarm:
+    return Alarm(np.zeros(1, np.bool_), limit)
+
+
+class OutOfRoom(Exception):
+    """A buffer is full. The engine builds the parts again with more room and repeats the runs."""

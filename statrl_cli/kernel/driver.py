@@ -1,0 +1,72 @@
+"""Drives the loop from Python, in slices short enough to answer Ctrl-C."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array, shared
+from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.cache import jit_enabled
+from statrl_cli.kernel.contract import Agent, Alarm, Environment
+from statrl_cli.kernel.loop import OWN, Run, advance
+from statrl_cli.kernel.part import Fixed
+from statrl_cli.kernel.store import Action, State, store_for
+
+LANES = 6
+SLICE_SECONDS = 0.02
+
+stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
+
+
+class Stopped(BaseException):
+    """The sweep was interrupted, so this thread drops its work."""
+
+
+def stop_if_asked() -> None:
+    """Call this often in any long computation."""
+    signal = stop_signal.get()
+    if signal is not None and signal.is_set():
+        raise Stopped
+
+
+def new_run(
+    env: Environment,
+    agent: Agent,
+    likes: tuple[State, Action],
+    clock: Array,
+    alarm: Alarm,
+    edges: Any,
+    by_steps: bool,
+    max_steps: int,
+    gamma: float | None = None,
+    own_metrics: int = 0,
+) -> Run:
+    """A run that has not begun. Only with a `gamma` does it tally discounted returns."""
+    stores = (store_for(like, 1) for like in likes)
+    budget = (np.zeros((len(edges), OWN + own_metrics)), shared(edges, np.int64), by_steps, max_steps)
+    discounting = (1.0 if gamma is None else float(gamma), Fixed(gamma is not None))
+    return Run(env, agent, *stores, clock, alarm, *budget, *discounting, Fixed(own_metrics))
+
+
+def stepper(arena: Arena, run: Run) -> Callable[[int], None]:
+    """A function that takes every copy of the run to the end of a segment, counted from 1."""
+    copies = arena.copies(run)
+    lanes, queue = np.zeros(LANES if jit_enabled.get() else 1, np.uint32), np.zeros(2, np.int64)
+    kernel = advance.for_types_of(copies, arena.runs, lanes, queue, 1, 1)
+    rounds = 256
+
+    def advance_to(stop: int) -> None:
+        nonlocal rounds
+        queue[:] = 0
+        while True:
+            stop_if_asked()
+            began = time.perf_counter()
+            if kernel(copies, arena.runs, lanes, queue, stop, rounds):
+                return
+            rounds = max(1, int(rounds * min(SLICE_SECONDS / (time.perf_counter() - began + 1e-9), 1000)))
+
+    return advance_to

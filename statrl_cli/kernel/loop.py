@@ -1,0 +1,154 @@
+"""The one interaction loop, for every environment and every online agent."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.contract import Agent, Alarm, Environment
+from statrl_cli.kernel.part import Part, record
+from statrl_cli.kernel.store import State, Store
+
+# The columns of a tally; the problem's own metrics follow them.
+EPISODES, STEPS, RETURN, DISCOUNTED, CAPPED, REWARD, OWN = range(7)
+
+
+def new_clock() -> Array:
+    """Where a run stands. Schedules read its `episodes`, the number finished so far."""
+    return record(
+        total="f8",  # the rewards of this episode
+        left="i8",  # steps until the cap or the segment's end, whichever is first
+        discounted="f8",
+        discount="f8",
+        tallied="f8",  # the part of `total` that earlier segments counted
+        granted="i8",  # what `left` started from
+        length="i8",
+        episodes="i8",
+        steps="i8",
+        segment="i8",
+        run="i8",
+    )
+
+
+class Run(Part):
+    """An agent in its environment. The budget is cut into segments, each with a tally of what happened."""
+
+    env: Environment
+    agent: Agent
+    state: Store
+    action: Store
+    clock: Array
+    alarm: Alarm
+    tallies: Array
+    edges: Array  # the episode or step at which each segment ends
+    by_steps: bool
+    max_steps: int
+    gamma: float
+    discounting: int
+    own_metrics: int
+
+    def begin_episode(self) -> None:
+        at = self.clock[0]
+        at.total, at.tallied, at.discounted, at.discount, at.length = 0.0, 0.0, 0.0, 1.0, 0
+        state = self.env.reset()
+        self.state.put(0, state)
+        self.action.put(0, self.agent.start(state))
+
+    def grant_steps(self) -> None:
+        at = self.clock[0]
+        allowed = self.max_steps - at.length
+        if self.by_steps:
+            allowed = min(allowed, self.edges[np.uint64(at.segment)] - at.steps)
+        at.left = at.granted = allowed
+
+    def resume(self, stop: int) -> bool:
+        """Get ready to step, unless the run has diverged or is past segment `stop` already."""
+        at = self.clock[0]
+        if self.alarm.raised[0] or at.segment >= stop:
+            return False
+        if at.steps == 0:
+            self.agent.prepare()
+            self.begin_episode()
+        self.grant_steps()
+        return True
+
+    def step(self, stop: int) -> bool:
+        """Make one move, and say whether to go on."""
+        at = self.clock[0]
+        state, action = self.state.get(0), self.action.get(0)
+        reward, next_state, terminated = self.env.step(state, action)
+        at.total += reward
+        at.left -= 1
+        if self.discounting:
+            at.discounted += at.discount * reward
+            at.discount *= self.gamma
+        if terminated:
+            self.agent.finish(state, action, reward)
+        else:
+            self.action.put(0, self.agent.step(state, action, reward, next_state))
+            self.state.put(0, next_state)
+            if at.left != 0 and not self.env.truncated():
+                return True
+        return self.settle(state, next_state, terminated, stop)
+
+    def settle(self, state: State, next_state: State, terminated: bool, stop: int) -> bool:
+        """Do the accounts at the end of an episode or of a segment."""
+        at = self.clock[0]
+        segment = np.uint64(at.segment)
+        at.length += at.granted - at.left
+        at.steps += at.granted - at.left
+        self.tallies[segment, REWARD] += at.total - at.tallied
+        at.tallied = at.total
+        if terminated or at.length >= self.max_steps or self.env.truncated():
+            self.agent.end_episode()
+            at.episodes += 1
+            self.tallies[segment, EPISODES] += 1
+            self.tallies[segment, STEPS] += at.length
+            self.tallies[segment, RETURN] += at.total
+            if self.discounting:
+                self.tallies[segment, DISCOUNTED] += at.discounted
+            if not terminated:
+                self.tallies[segment, CAPPED] += 1
+            for which in range(self.own_metrics):
+                self.tallies[segment, OWN + which] += self.env.measure(which, state, next_state)
+            self.begin_episode()
+        if self.alarm.raised[0]:
+            return False
+        if (at.steps if self.by_steps else at.episodes) == self.edges[segment]:
+            at.segment += 1
+            if at.segment == stop:
+                return False
+        self.grant_steps()
+        return True
+
+
+@Kernel
+def advance(runs: Any, count: int, lanes: Array, queue: Array, stop: int, rounds: int) -> bool:
+    """Take `count` runs to the end of segment `stop`, or as far as `rounds` go. True once all are there.
+
+    A step waits on the one before it, so several runs take turns, and the processor overlaps them.
+    `queue` holds how many lanes are in use and how many runs have had one, from one call to the next.
+    """
+    live, admitted = queue[0], queue[1]
+    while rounds > 0:
+        while live < len(lanes) and admitted < count:
+            if runs.at(admitted).resume(stop):
+                lanes[live] = admitted
+                live += 1
+            admitted += 1
+        if live == 0:
+            return True
+        lane = 0
+        while runs.at(lanes[np.uint64(lane)]).step(stop):
+            lane += 1
+            if lane == live:
+                lane = 0
+                rounds -= 1
+                if rounds == 0:
+                    break
+        else:
+            live -= 1
+            lanes[lane] = lanes[live]
+    queue[0], queue[1] = live, admitted
+    return False

@@ -1,0 +1,89 @@
+"""Parts: the small classes that agents and environments are made of."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+
+if TYPE_CHECKING:
+    _Fields = object  # a part's fields are named, so checkers should not treat it as a sequence
+else:
+    _Fields = tuple
+
+
+class Fixed(int):
+    """A count or a switch that is compiled in, so that loops over it unroll and branches on it vanish."""
+
+    __slots__ = ()
+
+
+def fixed_if_small(count: int, most: int = 8) -> int:
+    """Larger counts gain little from unrolling, and as plain numbers they share one compiled kernel."""
+    return Fixed(count) if count <= most else count
+
+
+@dataclass_transform(frozen_default=True)
+class Part(_Fields):
+    """A named tuple whose methods run both as plain Python and compiled.
+
+    Annotate the fields as in a dataclass; a subclass adds to its parent's. A field holds a number, an
+    array, a tuple or another part. Whatever changes during a run lives in writable arrays.
+    """
+
+    __slots__ = ()
+    _fields: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        own = [name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)]
+        cls._fields = tuple(dict.fromkeys((*cls._fields, *own)))
+        for position, name in enumerate(cls._fields):
+            setattr(cls, name, property(itemgetter(position)))
+        parameter, kind = inspect.Parameter, inspect.Parameter.POSITIONAL_OR_KEYWORD
+        signature = inspect.Signature([parameter(name, kind) for name in ("cls", *cls._fields)])
+
+        def new(cls: Any, *args: Any, **kwargs: Any) -> Any:
+            if kwargs or len(args) != len(cls._fields):
+                args = signature.bind(cls, *args, **kwargs).args[1:]
+            return tuple.__new__(cls, args)
+
+        new.__signature__ = signature  # type: ignore[attr-defined]
+        cls.__new__ = new  # type: ignore[method-assign]
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self._asdict().values())
+
+    def _asdict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._fields}
+
+    def _replace(self, **changes: Any) -> Self:
+        return type(self)(**{**self._asdict(), **changes})
+
+
+def map_leaves(part: Any, change: Callable[[Any], Any]) -> Any:
+    """The same nest of parts and tuples, with everything else in it changed."""
+    if isinstance(part, tuple):
+        return tuple.__new__(type(part), [map_leaves(field, change) for field in part])
+    return change(part)
+
+
+def leaves(part: Any) -> Iterator[Any]:
+    if isinstance(part, tuple):
+        for field in part:
+            yield from leaves(field)
+    else:
+        yield part
+
+
+def own_arrays(part: Any) -> list[Array]:
+    """The writable arrays in a part, each once: the whole state of one run."""
+    found = {id(leaf): leaf for leaf in leaves(part) if isinstance(leaf, np.ndarray) and leaf.flags.writeable}
+    return list(found.values())
+
+
+def record(**fields: str) -> Array:
+    """One zeroed record, whose fields both compiled and plain code reach as `array[0].name`."""
+    return np.zeros(1, np.dtype((np.record, np.dtype(list(fields.items()), align=True))))

@@ -1,0 +1,155 @@
+"""Blocks: a few neighbouring numbers handled at once. Plain Python uses array slices, and LLVM a vector."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.compiler import compiled_as
+
+Block = Array
+
+
+class _BlockType(types.Type):
+    def __init__(self, dtype: Any, size: int) -> None:
+        self.dtype, self.size = dtype, size
+        super().__init__(f"Block({dtype}, {size})")
+
+
+@register_model(_BlockType)
+class _BlockModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _BlockType) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.size))
+
+
+def _address(context: Any, builder: Any, cells: Any, args: Any, block: _BlockType) -> Any:
+    data = context.make_array(cells)(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), context.get_value_type(block).as_pointer())
+
+
+def _indices(positions: Any) -> Any:
+    return ir.Constant(ir.VectorType(ir.IntType(32), len(positions)), list(positions))
+
+
+def _spread(context: Any, builder: Any, kind: Any, value: Any, block: _BlockType) -> Any:
+    if isinstance(kind, _BlockType):
+        return value
+    blank = ir.Constant(context.get_value_type(block), None)
+    first = builder.insert_element(blank, context.cast(builder, value, kind, block.dtype), cgutils.int32_t(0))
+    return builder.shuffle_vector(first, blank, _indices([0] * block.size))
+
+
+def _generate_load(cells: Any, start: Any, like: Any) -> Any:
+    block = _BlockType(cells.dtype, len(like))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, cells, args, block), align=4)
+
+    return block(cells, types.int64, like), generate
+
+
+@compiled_as(_generate_load)
+def load(cells: Array, start: int, like: tuple[int, ...]) -> Block:
+    """As many cells from `start` on as `like` has items."""
+    return cells[start : start + len(like)].copy()
+
+
+def _generate_store(cells: Any, start: Any, block: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], _address(context, builder, cells, args, block), align=4)
+        return context.get_dummy_value()
+
+    return types.none(cells, types.int64, block), generate
+
+
+@compiled_as(_generate_store)
+def store(cells: Array, start: int, block: Block) -> None:
+    cells[start : start + len(block)] = block
+
+
+def _elementwise(combine: Any) -> Any:
+    """The generator of an operation on blocks, where a number stands for a block full of it."""
+
+    def generator(*kinds: Any) -> Any:
+        block = next(kind for kind in kinds if isinstance(kind, _BlockType))
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return combine(builder, *(_spread(context, builder, *given, block) for given in zip(kinds, args)))
+
+        return block(*kinds), generate
+
+    return generator
+
+
+def _call(name: str) -> Any:
+    def combine(builder: Any, *blocks: Any) -> Any:
+        vector = blocks[0].type
+        suffix = f"v{vector.count}{vector.element.intrinsic_name}"
+        kind = ir.FunctionType(vector, [vector] * len(blocks))
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), blocks
+        )
+
+    return combine
+
+
+@compiled_as(_elementwise(_call("fmuladd")))
+def multiply_add(a: Any, b: Any, c: Any) -> Block:
+    """a * b + c."""
+    return a * b + c  # type: ignore[no-any-return]
+
+
+@compiled_as(_elementwise(lambda builder, a, b: builder.fmul(a, b)))
+def multiply(a: Any, b: Any) -> Block:
+    return a * b  # type: ignore[no-any-return]
+
+
+def _select_positive(builder: Any, test: Any, kept: Any) -> Any:
+    zero = ir.Constant(test.type, None)
+    return builder.select(builder.fcmp_ordered(">", test, zero), kept, zero)
+
+
+@compiled_as(_elementwise(_select_positive))
+def where_positive(test: Block, kept: Block) -> Block:
+    """`kept` where `test` is above 0, and 0 elsewhere."""
+    return np.where(test > 0, kept, 0).astype(kept.dtype)
+
+
+def _reduction(combine: Any) -> Any:
+    def generator(block: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector, size = args[0], block.size
+            while size > 1:  # fold the upper half onto the lower; sizes are powers of two
+                size //= 2
+                halves = [
+                    builder.shuffle_vector(vector, vector, _indices(range(k, k + size))) for k in (0, size)
+                ]
+                vector = combine(builder, *halves)
+            return builder.extract_element(vector, cgutils.int32_t(0))
+
+        return block.dtype(block), generate
+
+    return generator
+
+
+@compiled_as(_reduction(lambda builder, a, b: builder.fadd(a, b)))
+def total(block: Block) -> float:
+    return block.sum()  # type: ignore[no-any-return]
+
+
+def _generate_at_least(block: Any, floor: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        passes = builder.fcmp_ordered(">=", args[0], _spread(context, builder, floor, args[1], block))
+        return builder.zext(builder.bitcast(passes, ir.IntType(block.size)), ir.IntType(64))
+
+    return types.int64(block, floor), generate
+
+
+@compiled_as(_generate_at_least)
+def bits_at_least(block: Block, floor: float) -> int:
+    """An integer whose bit k says whether item k is at least `floor`."""
+    return sum(1 << position for position, item in enumerate(block) if item >= floor)

@@ -1,0 +1,86 @@
+"""Places to keep states and actions, which are either one index or a tuple of numbers."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.compiler import compiled_as
+from statrl_cli.kernel.part import Part
+
+State = Any
+Action = Any
+
+
+def _generate_tuple(cells: Any, start: Any, like: Any) -> Any:
+    kind = types.UniTuple(cells.dtype, len(like))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = builder.gep(context.make_array(cells)(context, builder, args[0]).data, [args[1]])
+        items = [builder.load(builder.gep(data, [args[1].type(k)])) for k in range(len(like))]
+        return context.make_tuple(builder, kind, items)
+
+    return kind(cells, types.int64, like), generate
+
+
+@compiled_as(_generate_tuple)
+def as_tuple(cells: Array, start: int, like: tuple[Any, ...]) -> tuple[Any, ...]:
+    """As many cells from `start` on as `like` has items."""
+    return tuple(cells[start : start + len(like)])
+
+
+class IndexStore(Part):
+    cells: Array  # unsigned, so that the compiler need not check for negative indices
+
+    def get(self, slot: int) -> int:
+        return np.int64(self.cells[slot])  # type: ignore[return-value]
+
+    def put(self, slot: int, index: int) -> None:
+        self.cells[slot] = index
+
+    def holds(self, slot: int, index: int) -> bool:
+        return self.get(slot) == index
+
+    def listed(self, cells: Array) -> Array:
+        """These cells, or a stack of them, with one entry a slot."""
+        return cells.astype(np.int64)
+
+
+class TupleStore(Part):
+    cells: Array
+    like: tuple[Any, ...]
+
+    def get(self, slot: int) -> tuple[Any, ...]:
+        return as_tuple(self.cells, slot * len(self.like), self.like)
+
+    def put(self, slot: int, vector: tuple[Any, ...]) -> None:
+        for k in range(len(vector)):
+            self.cells[np.uint64(slot * len(vector) + k)] = vector[k]
+
+    def holds(self, slot: int, vector: tuple[Any, ...]) -> bool:
+        kept, same = self.get(slot), True
+        for k in range(len(vector)):
+            same &= kept[k] == vector[k]
+        return same
+
+    def listed(self, cells: Array) -> Array:
+        return cells.reshape(*cells.shape[:-1], -1, len(self.like))
+
+
+Store = Any
+
+
+def store_for(like: State, slots: int) -> Store:
+    """Room for so many states or actions of the same kind as `like`."""
+    if isinstance(like, tuple):
+        return TupleStore(np.zeros(slots * len(like), np.asarray(like).dtype), like)
+    return IndexStore(np.zeros(slots, np.uint32))
+
+
+def store_of(like: State, items: Array) -> Store:
+    """A read-only store of these states or actions, one a row."""
+    store = store_for(like, 0)
+    cells = np.ascontiguousarray(items, store.cells.dtype).ravel().view()
+    cells.flags.writeable = False
+    return store._replace(cells=cells)

@@ -1,0 +1,1 @@
+"""Tables, statistics, expectations and the manifest."""

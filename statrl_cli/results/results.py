@@ -1,0 +1,40 @@
+"""The results of an experiment, fresh or read back from their folder."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from statrl_cli.errors import unknown
+
+
+@dataclass(frozen=True)
+class Results:
+    """Tidy tables by name, such as `results["summary"]`, and the manifest that says how they were made."""
+
+    tables: dict[str, pd.DataFrame]
+    manifest: dict[str, Any]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise unknown("table", name, self.tables)
+        return self.tables[name]
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["name"])
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        """The spec as it ran, overrides included."""
+        return dict(self.manifest["spec"])
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that every table starts with: `agent`, `regime` if any, and one for each axis."""
+        return list(self.manifest["keys"])
+
+    @property
+    def time(self) -> str:
+        """The name of the time column: episode, step or iteration."""
+        return str(self.manifest["time"])

@@ -1,0 +1,1 @@
+"""Chunks of runs: computing, keeping and scheduling them."""

@@ -1,0 +1,1 @@
+"""From YAML to a validated experiment, and from that to configurations."""
