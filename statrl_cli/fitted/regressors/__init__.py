@@ -1,0 +1,1 @@
+"""What the fitted agents fit: one kind of regressor a file."""
