@@ -116,8 +116,7 @@ class WithLines(Figure):
     lines: Lines = Field([], description="what theory predicts: exact answers by name, levels, power laws")
 
     def columns(self) -> Columns:
-        named: Columns = {("panels",): name for name in self.panels[:1]}
-        named |= {("panels", "1"): name for name in self.panels[1:]}
+        named: Columns = dict(zip([("panels",), ("panels", "1")], self.panels))
         return named | {(key,): name for key in ("color", "style") if (name := getattr(self, key))}
 
     def references(self) -> set[str]:

@@ -1,0 +1,202 @@
+"""Curves with bands and theory's lines, in panels: what the figures of curves, values and weights share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+
+from statrl_cli.arrays import Array
+from statrl_cli.figures import palette, scales
+from statrl_cli.figures.labelling import Trace, label_traces
+from statrl_cli.figures.looks import MOST_NAMED, Look, Looks
+from statrl_cli.figures.page import Page, Panel
+from statrl_cli.figures.rows import exactly, is_numeric, levels, matching
+from statrl_cli.figures.theory import Prediction
+
+# Columns of the rows that a chart is given, named so that no axis of a sweep can clash with them.
+Y, LOW, HIGH = "(y)", "(low)", "(high)"
+MOST_MARKERS = 30
+
+
+@dataclass
+class Chart:
+    """`rows` hold the column `x` and Y, and perhaps LOW and HIGH for bands, or `run` for single runs.
+
+    identity: the columns that tell curves apart.
+    theory: the grey lines of a panel.
+    mark: adds to one drawn curve, given its axes, look, rows and their places along x.
+    """
+
+    page: Page[Any]
+    rows: pd.DataFrame
+    x: str
+    identity: Sequence[str]
+    y_label: Callable[[Panel], str]
+    theory: Callable[[Panel], list[Prediction]]
+    panel_columns: Sequence[str] = ()
+    mark: Callable[[Any, Look, pd.DataFrame, Array], None] | None = None
+    markers: bool = False
+    scatter: bool = False
+    log_x: bool = False
+    x_name: str | None = None  # what x measures, if its column's name does not say
+    _traces: dict[int, list[Trace]] = field(default_factory=dict)
+    _theory_key: dict[str, Line2D] = field(default_factory=dict)
+
+    def draw(self) -> list[Panel]:
+        page, entry = self.page, self.page.entry
+        split = [*self.panel_columns, *entry.panels]
+        identity = [name for name in self.identity if name != self.x and name not in split]
+        self._categories = None if is_numeric(self.rows[self.x]) else pd.Index(levels(self.rows[self.x]))
+        self.markers &= self.rows[self.x].nunique() <= MOST_MARKERS
+        self._looks = Looks(page, self.rows, identity, entry.color, entry.style)
+        self._panels = page.panels(self.rows, split)
+        first_of_metric: dict[Any, Any] = {}
+        for panel in self._panels:
+            first = first_of_metric.setdefault(panel.keys.get("metric"), panel.axes)
+            if first is not panel.axes:
+                panel.axes.sharey(first)
+                panel.axes.tick_params(labelleft=panel.leftmost)
+            self._draw_panel(panel)
+            page.label_axes(
+                panel, page.label(self.x_name or self.x), self.y_label(panel), own_y=first is panel.axes
+            )
+        for panel in self._panels:
+            page.limit_axes(panel)
+        return self._panels
+
+    def _places(self, x: pd.Series) -> Array:
+        return (
+            x.to_numpy(float) if self._categories is None else self._categories.get_indexer(x).astype(float)
+        )
+
+    def _draw_panel(self, panel: Panel) -> None:
+        axes, entry = panel.axes, self.page.entry
+        rows = matching(self.rows, panel.keys)
+        traces = self._traces[id(axes)] = []
+        log_x = self._categories is None and (entry.xscale == "log" if entry.xscale else self.log_x)
+        if log_x:
+            rows = rows[~(rows[self.x] <= 0)]
+        shown = rows[Y].where(rows[Y] > 0) if entry.yscale == "log" else rows[Y]
+        rows = rows.assign(**{Y: shown.where(np.isfinite(shown))})
+        everywhere = self._places(
+            rows[self.x].dropna() if rows[self.x].notna().any() else self.rows[self.x].dropna()
+        )
+        span = np.array([everywhere.min(), everywhere.max()]) if len(everywhere) else np.array([1.0, 2.0])
+        if self._categories is not None:
+            span = np.array([-0.5, len(self._categories) - 0.5])
+        elif span[0] == span[1]:
+            span = span * (0.5, 2) if log_x else span + np.array([-0.5, 0.5]) * (abs(span[0]) or 1)
+        axes.update_datalim(np.column_stack([span, span]), updatey=False)
+        curves = [(look, exactly(rows, self._looks.columns, look.keys)) for look in self._looks.each]
+        curves = [(look, curve) for look, curve in curves if len(curve)]
+        for look, curve in curves:
+            rivals = [other for other, _ in curves if other.keys.get(self.x) == look.keys.get(self.x)]
+            nudge = (rivals.index(look) - (len(rivals) - 1) / 2) * min(0.12, 0.7 / len(rivals))
+            traces.append(self._draw_curve(axes, look, curve, span, nudge))
+        for prediction in self.theory(panel):
+            traces.append(self._draw_prediction(axes, prediction, span, log_x))
+        if rows[Y].isna().all():
+            axes.text(0.5, 0.6, self._why_empty(), transform=axes.transAxes, ha="center", color=palette.GREY)
+        axes.grid(axis="y")
+        if self._categories is None:
+            scales.set_scale(axes, "x", log_x, everywhere)
+        else:
+            scales.set_categories(self.page, axes, list(self._categories), len(self._panels))
+        scales.set_scale(
+            axes, "y", entry.yscale == "log" and rows[Y].notna().any(), rows[Y].dropna().to_numpy()
+        )
+
+    def _why_empty(self) -> str:
+        if self.rows[Y].notna().any() and self.page.entry.yscale == "log":
+            return "No value above 0 for a log scale"
+        return (
+            "Every run diverged" if self.page.results["summary"]["diverged"].any() else "Nothing was measured"
+        )
+
+    def _draw_curve(self, axes: Any, look: Look, curve: pd.DataFrame, span: Array, nudge: float) -> Trace:
+        level = curve[self.x].isna().all()  # the agent does not take this axis
+        if level:
+            x, curve = np.tile(span, len(curve)), curve.iloc[np.arange(len(curve)).repeat(2)]
+        else:
+            x = self._places(curve[self.x])
+            order = np.argsort(x, kind="stable")
+            x, curve = x[order], curve.iloc[order]
+        apart = not level and (self._categories is not None or self.scatter)
+        if apart and self._categories is not None:
+            x = x + nudge
+        y, style = curve[Y].to_numpy(float), self.page.style
+        if "run" in curve and not apart:
+            runs = [np.column_stack([x[at], y[at]]) for at in curve.groupby("run").indices.values()]
+            opacity = max(0.25, len(runs) ** -0.5)
+            axes.add_collection(
+                LineCollection(runs, colors=[look.colour], linewidths=style.thin_line, alpha=opacity)
+            )
+        elif apart:
+            size = (2 if self.scatter and len(x) > MOST_MARKERS else 4.5) * style.line
+            solid = {"linestyle": "none", "markerfacecolor": look.colour, "markersize": size}
+            axes.plot(x, y, **look.line(True) | solid, alpha=0.4 if "run" in curve else 1)
+        else:
+            lone = np.isfinite(y).sum() == 1
+            axes.plot(x, y, **look.line((self.markers and not level) or lone))
+        if LOW in curve and curve[LOW].notna().any():
+            low, high = curve[LOW].to_numpy(float), curve[HIGH].to_numpy(float)
+            if self.page.entry.yscale == "log":  # a band that reaches 0 would drag the axis down with it
+                low = np.where(low > 0, low, np.nanmin(y, initial=np.inf) / 2)
+            if apart or len(x) == 1:
+                axes.vlines(x, low, high, colors=[look.colour])
+            elif len(self._looks.each) <= 2 * MOST_NAMED:
+                axes.fill_between(x, low, high, color=look.colour, alpha=0.18, linewidth=0)
+        if self.mark and not level:
+            self.mark(axes, look, curve, x)
+        return Trace(x, y, look.label, look.colour)
+
+    def _draw_prediction(self, axes: Any, prediction: Prediction, span: Array, log_x: bool) -> Trace:
+        if prediction.x is None:
+            x = (np.geomspace if log_x else np.linspace)(*span, 100)
+            with np.errstate(all="ignore"):
+                y = prediction.y * x**prediction.slope
+        else:
+            x = self._places(prediction.x)
+            x, y = np.sort(x), prediction.y[np.argsort(x)]
+        dashes = palette.REFERENCE_DASHES[prediction.pattern % len(palette.REFERENCE_DASHES)]
+        width = max(self.page.style.thin_line, 0.75 * self.page.style.line)
+        line = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
+        if prediction.x is not None and self._categories is not None:
+            line |= {"linestyle": "none", "marker": "_", "markersize": 14 * width, "markeredgewidth": width}
+        axes.plot(x, y, zorder=2.2, **line)
+        self._theory_key[prediction.label] = Line2D([], [], **line)
+        return Trace(x, y, prediction.label, palette.GREY, theory=True)
+
+    def finish(self) -> None:
+        """Name the curves where they separate; what cannot be named so goes in a legend beside the panels."""
+        page = self.page
+        curves = self._looks.legend(self.markers or self._categories is not None or self.scatter)
+        crowded = len(self._panels) > 1 or len(self._looks.each) > 8 or "run" in self.rows
+        if crowded or self.scatter or self._categories is not None:
+            page.legend |= curves
+        while True:
+            page.arrange()
+            before = {panel.axes: len(panel.axes.texts) for panel in self._panels}
+            missed = [trace for panel in self._panels for trace in self._label(panel)]
+            if not missed:
+                return
+            for axes, count in before.items():
+                for text in axes.texts[count:]:
+                    text.remove()
+            if all(trace.theory for trace in missed):
+                page.legend |= {trace.label: self._theory_key[trace.label] for trace in missed}
+            else:
+                page.legend = curves | page.legend
+
+    def _label(self, panel: Panel) -> list[Trace]:
+        traces, page = self._traces[id(panel.axes)], self.page
+        named = len(self._looks.each) > MOST_NAMED
+        wanted = [
+            one for one in traces if one.label and one.label not in page.legend and (one.theory or not named)
+        ]
+        size = max(page.style.small_font, (0.95 if len(self._panels) == 1 else 0.85) * page.style.font)
+        return label_traces(panel.axes, traces, wanted, size)

@@ -1,0 +1,169 @@
+"""Metrics against time, a swept parameter or the agent."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import PercentFormatter
+
+from statrl_cli.arrays import Array
+from statrl_cli.errors import InputError, unknown
+from statrl_cli.figures import footer
+from statrl_cli.figures.chart import HIGH, LOW, Chart, Y
+from statrl_cli.figures.looks import Look
+from statrl_cli.figures.notation import counted
+from statrl_cli.figures.page import Page, Panel
+from statrl_cli.figures.rows import is_numeric, levels, matching
+from statrl_cli.figures.scales import spaced_by_ratios
+from statrl_cli.figures.theory import Prediction, predictions
+from statrl_cli.results.compare import lower_is_better
+from statrl_cli.spec.figures import Curves
+
+MOST_RUNS = 30
+_STATISTICS = {"mean": ("mean", "ci_low", "ci_high"), "median": ("median", "q25", "q75"), "runs": ("value",)}
+# An untrained agent's first episodes can be a hundred times as long as its later ones.
+_WILD_AT_FIRST = ("return", "discounted_return", "steps")
+
+
+def draw_curves(page: Page[Curves]) -> None:
+    entry, results = page.entry, page.results
+    x = entry.x or results.time
+    if x not in [*results.keys, results.time]:
+        raise unknown("column", x, [*results.keys, results.time], ("x",))
+    timed = x == results.time
+    rows = _rows(page, timed)
+    if rows[x].isna().all():
+        raise InputError(f"none of the agents in this figure takes {x}", ("x",))
+    numeric = is_numeric(rows[x])
+    _note_statistics(page, rows, timed, "bands" if numeric else "bars")
+    if timed and entry.smooth > 1:
+        rows = _smoothed(page, rows)
+
+    def theory(panel: Panel) -> list[Prediction]:
+        keys = {"metric": rows["metric"].iloc[0]} | panel.keys
+        return predictions(page, keys, results.tables.get("references"), x, entry.percent)
+
+    def y_label(panel: Panel) -> str:
+        return page.label(panel.keys.get("metric", rows["metric"].iloc[0]))
+
+    places = rows[x].dropna().to_numpy(float) if numeric else np.zeros(0)
+    log_x = spaced_by_ratios(places[places > 0] if timed else places)
+    mark = None if timed else functools.partial(_mark_points, page)
+    chart = Chart(page, rows, x, results.keys, y_label, theory, ["metric"], mark, markers=True, log_x=log_x)
+    for panel in chart.draw():
+        if entry.percent:
+            panel.axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if timed and not (entry.ylim or entry.yscale or entry.panels):
+            _look_past_first_episodes(page, panel, matching(rows, panel.keys))
+    chart.finish()
+
+
+def _rows(page: Page[Curves], timed: bool) -> pd.DataFrame:
+    entry = page.entry
+    if timed:
+        table = page.table("run_curves" if entry.show == "runs" else "curves")
+    else:
+        table = page.table("summary" if entry.show == "mean" else "runs")
+    measured = levels(table["metric"])
+    for metric in entry.y:
+        if metric not in measured:
+            raise unknown("metric", metric, measured, ("y",))
+    table = page.narrowed(table)
+    metrics = dict.fromkeys(entry.y or [*page.results.manifest["metrics"], *measured])
+    rows = pd.concat([table[table["metric"] == metric] for metric in metrics], ignore_index=True)
+    if rows.empty:
+        raise InputError("the agents in this figure do not measure that", ("y",))
+    if entry.show == "runs":
+        rows = rows[rows["run"] < rows["run"].min() + MOST_RUNS]
+    elif entry.show == "median" and not timed:
+        scores = rows.groupby([*page.results.keys, "metric"], sort=False, dropna=False)["value"]
+        quartiles = {"median": scores.median(), "q25": scores.quantile(0.25), "q75": scores.quantile(0.75)}
+        rows = pd.DataFrame(quartiles).reset_index()
+    elif entry.show == "median" and "median" not in rows:
+        raise InputError(
+            "these results have no medians; run statrl sweep with the figure in the spec", ("show",)
+        )
+    return rows.rename(columns=dict(zip(_STATISTICS[entry.show], (Y, LOW, HIGH))))
+
+
+def _note_statistics(page: Page[Curves], rows: pd.DataFrame, timed: bool, spread: str) -> None:
+    show = page.entry.show
+    if show == "runs":
+        footer.note_runs(page, f"Single runs: the first {rows['run'].nunique()}")
+    elif show == "median":
+        footer.note_runs(page, "Median", f"{spread} span the middle half of the runs")
+    else:
+        footer.note_runs(page, "Mean", f"{spread} are 95% confidence intervals")
+    if not timed:
+        footer.note_score(page)
+    elif page.results.manifest.get("window"):
+        _note_windows(page, rows)
+    if page.entry.mark_best and not timed:
+        which = "" if page.entry.mark_best is True else f" {page.entry.mark_best}"
+        page.note(f"Solid circles mark the best{which} points.")
+
+
+def _note_windows(page: Page[Curves], rows: pd.DataFrame) -> None:
+    """Exact metrics, which alone have a point at time 0, are of one moment and not of a window."""
+    time = page.results.time
+    windowed = rows[~rows["metric"].isin(rows["metric"][rows[time] == 0])]
+    widest = np.diff(np.unique(windowed[time]), prepend=0).max(initial=0)
+    if widest > 1:
+        page.note(f"Each point averages the {time}s since the one before.")
+
+
+def _smoothed(page: Page[Curves], rows: pd.DataFrame) -> pd.DataFrame:
+    """A centred moving average, which narrows towards both ends so that it shifts nothing."""
+    page.note(f"Smoothed over {counted(page.entry.smooth, 'point')}.")
+    columns = [name for name in (Y, LOW, HIGH) if name in rows]
+    numbers = rows[columns].to_numpy(float, copy=True)
+    identity = [name for name in [*page.results.keys, "metric", "run"] if name in rows]
+    for at in rows.groupby(identity, dropna=False).indices.values():
+        for column in numbers.T:
+            known = at[np.isfinite(column[at])]
+            column[known] = moving_average(column[known], page.entry.smooth)
+    return rows.assign(**dict(zip(columns, numbers.T)))
+
+
+def moving_average(values: Array, width: int) -> Array:
+    index = np.arange(len(values))
+    room = np.minimum(index, index[::-1])
+    first, last = index - np.minimum(room, width // 2), index + np.minimum(room, (width - 1) // 2)
+    sums = np.concatenate([[0], values.cumsum()])
+    return (sums[last + 1] - sums[first]) / (last + 1 - first)
+
+
+def _mark_points(page: Page[Curves], axes: Any, look: Look, curve: pd.DataFrame, x: Array) -> None:
+    """A cross where runs diverged, and a solid circle on the best of the other points."""
+    y, size = curve[Y].to_numpy(float), 5.5 * page.style.line
+    struck = curve["diverged"].to_numpy() > 0 if "diverged" in curve else np.zeros(len(y), bool)
+    if struck.any():
+        cross = {"marker": "x", "linestyle": "none", "markersize": size, "markeredgewidth": page.style.line}
+        axes.plot(x[struck], y[struck], color=look.colour, **cross)
+        lost = x[struck & np.isnan(y)]
+        axes.plot(
+            lost, np.full(len(lost), 0.98), color=look.colour, transform=axes.get_xaxis_transform(), **cross
+        )
+        page.note("Crosses mark where runs diverged, along the top if all did.")
+    wanted = page.entry.mark_best
+    if isinstance(wanted, str):
+        regimes = levels(page.results["summary"]["regime"]) if "regime" in page.results.keys else []
+        if wanted not in regimes:
+            raise unknown("regime", wanted, regimes, ("mark_best",))
+        struck |= (curve["regime"] != wanted).to_numpy()
+    merit = np.where(struck, np.nan, -y if lower_is_better(curve["metric"].iloc[0]) else y)
+    if wanted and not np.isnan(merit).all():
+        best = np.nanargmax(merit)
+        axes.plot(x[best], y[best], "o", color=look.colour, markersize=size, zorder=3)
+
+
+def _look_past_first_episodes(page: Page[Curves], panel: Panel, rows: pd.DataFrame) -> None:
+    time = rows[page.results.time]
+    if rows["metric"].iloc[0] not in _WILD_AT_FIRST or panel.axes.get_xscale() == "log":
+        return
+    later = rows[Y][time > 0.05 * time.max()].dropna()
+    if len(later) and 0 < 4 * (reach := later.abs().max()) < rows[Y].abs().max():
+        low, high = max(rows[Y].min(), -1.5 * reach), min(rows[Y].max(), 1.5 * reach)
+        panel.axes.set_ylim(min(low, 0), max(high + 0.05 * (high - low), 0))
+        page.note("The first points lie beyond the axis.")

@@ -1,0 +1,49 @@
+"""The figures of a spec that names none."""
+
+from typing import Any
+
+from statrl_cli.figures.gridmap import is_grid
+from statrl_cli.figures.rows import is_numeric, varying
+from statrl_cli.results.results import Results
+
+MOST_MAPS = 6
+
+
+def default_entries(results: Results) -> list[dict[str, Any]]:
+    """The metrics, and the estimates by state if there are any. A planner's answer comes first."""
+    metrics, estimates = _metrics(results), _estimates(results)
+    return (
+        estimates + metrics if results.time == "iteration" and len(results.keys) == 1 else metrics + estimates
+    )
+
+
+def _metrics(results: Results) -> list[dict[str, Any]]:
+    summary, curves = results.tables.get("summary"), results.tables.get("curves")
+    if summary is None or summary.empty:
+        return []
+    axes = varying(summary, [name for name in results.keys if name not in ("agent", "regime")])
+    timed = curves is not None and bool(varying(curves, [results.time]))
+    entry: dict[str, Any] = {"x": axes[0] if axes else results.time if timed else "agent"}
+    if len(axes) > 1 and varying(summary, ["agent"]):
+        entry["panels"] = "agent"
+    if (references := results.tables.get("references")) is not None:
+        known = set(references["reference"][references["metric"].isin(summary["metric"])])
+        entry["lines"] = [name for name in ("optimal", "policy") if name in known]
+    errors = summary["metric"].str.endswith("error").all()
+    if errors and timed and not axes and curves is not None:
+        means = curves["mean"][curves["mean"] > 0]
+        entry["yscale"] = "log" if means.max() > 100 * means.min() else "linear"
+    return [entry]
+
+
+def _estimates(results: Results) -> list[dict[str, Any]]:
+    values, layout = results.tables.get("values"), results.tables.get("states")
+    if values is None or values.empty or len(values[results.keys].drop_duplicates()) > MOST_MAPS:
+        return []
+    if is_grid(layout):
+        return [{"kind": "grid", "arrows": "policy" in results.tables and not results["policy"].empty}]
+    if layout is not None:
+        numeric = [name for name in layout if name not in results.keys and is_numeric(layout[name])]
+        if len(varying(layout, numeric)) in (2, 3):
+            return [{"kind": "heatmap"}]
+    return [{"kind": "values"}]

@@ -1,0 +1,97 @@
+"""From results to figures, and to the bytes of their files."""
+
+import io
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+from pydantic import ValidationError
+
+from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.figures.curves import draw_curves
+from statrl_cli.figures.defaults import default_entries
+from statrl_cli.figures.grid import draw_grid
+from statrl_cli.figures.heatmap import draw_heatmap
+from statrl_cli.figures.page import Page
+from statrl_cli.figures.replay import Animation, draw_replay
+from statrl_cli.figures.style import Style, style_named
+from statrl_cli.figures.values import draw_values
+from statrl_cli.figures.weights import draw_weights
+from statrl_cli.results.results import Results
+from statrl_cli.spec import figures as models
+
+Entries = Sequence[Mapping[str, Any] | models.Figure] | None
+
+_DRAWERS: dict[str, Callable[[Any], Animation | None]] = {
+    "curves": draw_curves,
+    "grid": draw_grid,
+    "values": draw_values,
+    "heatmap": draw_heatmap,
+    "weights": draw_weights,
+    "replay": draw_replay,
+}
+# By format, the metadata to leave out so that a file is the same bytes every time.
+FORMATS = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+def draw(results: Results, style: str = "paper", entries: Entries = None) -> dict[str, Figure]:
+    """Matplotlib figures by name. `entries` are as in a spec's `figures:`, which is the default.
+
+    A replay is given as its last frame.
+    """
+    sizes = style_named(style)
+    with sizes.applied():
+        return {name: figure for name, figure, _ in _drawn(results, sizes, entries)}
+
+
+def render(
+    results: Results, formats: Sequence[str] = ("png", "pdf"), style: str = "paper", entries: Entries = None
+) -> dict[str, bytes]:
+    """The content of each figure's files, by file name. A replay is always one GIF."""
+    for suffix in formats:
+        if suffix not in FORMATS:
+            raise unknown("format", suffix, FORMATS)
+    sizes, files = style_named(style), {}
+    with sizes.applied():
+        for name, figure, animation in _drawn(results, sizes, entries):
+            if animation:
+                files[f"{name}.gif"] = animation.gif()
+            else:
+                files |= {f"{name}.{suffix}": _content(figure, suffix) for suffix in formats}
+    return files
+
+
+def _content(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(file := io.BytesIO(), format=suffix, metadata=FORMATS[suffix])
+    return file.getvalue()
+
+
+def _drawn(
+    results: Results, style: Style, entries: Entries
+) -> Iterator[tuple[str, Figure, Animation | None]]:
+    if entries is None:
+        entries = results.spec.get("figures")
+    taken: set[str] = set()
+    for index, given in enumerate(default_entries(results) if entries is None else entries):
+        with under("figures", index):
+            page = Page(results, _validated(given), style)
+            animation = _DRAWERS[page.entry.kind](page)
+        name = f"{results.name}_{page.entry.name or page.entry.kind}" if index else results.name
+        while name.lower() in taken:
+            name += f"_{index + 1}"
+        taken.add(name.lower())
+        yield name, page.figure, animation
+
+
+def _validated(given: Mapping[str, Any] | models.Figure) -> models.Figure:
+    if isinstance(given, models.Figure):
+        return given
+    if (kind := str(given.get("kind", "curves"))) not in models.FIGURE_KINDS:
+        raise unknown("kind of figure", kind, models.FIGURE_KINDS, ("kind",))
+    try:
+        return models.FIGURE_KINDS[kind].model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{'.'.join(map(str, first['loc'])) or 'a figure'}: {first['msg']}", first["loc"]
+        ) from None

@@ -1,0 +1,160 @@
+"""Values, greedy actions and learned paths on a gridworld's map."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+
+from statrl_cli.arrays import Array
+from statrl_cli.errors import InputError
+from statrl_cli.figures import footer, palette
+from statrl_cli.figures.episodes import episodes_of
+from statrl_cli.figures.gridmap import GridMap, aspect_of, layout_of
+from statrl_cli.figures.looks import Looks
+from statrl_cli.figures.notation import MINUS, counted
+from statrl_cli.figures.page import Page
+from statrl_cli.figures.rows import exactly, matching, varying
+from statrl_cli.figures.states import by_state, likely_actions, moments
+from statrl_cli.spec.figures import Grid
+
+_DIRECTIONS = {
+    "up": -1j,
+    "down": 1j,
+    "left": -1,
+    "right": 1,
+    "north": -1j,
+    "south": 1j,
+    "west": -1,
+    "east": 1,
+}
+# Outlines that point right, as complex numbers, in a cell of side 1 about 0.
+_ARROW = np.array(
+    [-0.02 + 0.022j, 0.22 + 0.022j, 0.22 + 0.1j, 0.41, 0.22 - 0.1j, 0.22 - 0.022j, -0.02 - 0.022j]
+)
+_TIP = np.array([0.35 + 0.09j, 0.47, 0.35 - 0.09j])
+_DOT = 0.07 * np.exp(2j * np.pi * np.arange(12) / 12)
+FAINTEST_ARROW = 0.25
+
+
+def draw_grid(page: Page[Grid]) -> None:
+    entry, time = page.entry, page.results.time
+    layout = layout_of(page)
+    layers = {
+        name: by_state(page, name) for name in ("values", "policy", "trajectories") if name in entry.layers
+    }
+    paths = layers.pop("trajectories", None)
+    if paths is not None and time not in [*entry.where, *entry.panels]:
+        paths = paths[paths[time] == paths.groupby(page.results.keys, dropna=False)[time].transform("max")]
+    if layers:
+        rows, split = next(iter(layers.values())), moments(page)
+        footer.note_runs(page)
+    else:  # paths share a map, unless their problems differ
+        rows, split = layout if paths is None else paths, varying(layout, page.results.keys)
+        split = [name for name in split if name != "agent"]
+    panels = page.panels(rows, [*entry.panels, *(name for name in split if name in rows)], aspect_of(layout))
+    maps = [GridMap(page, panel, layout) for panel in panels]
+    values = layers.get("values")
+    if values is not None:
+        values = values[~values["state"].isin(layout["state"][layout["kind"].isin(["wall", "hazard"])])]
+        scale = ScalarMappable(*palette.value_scale(values["value"].to_numpy(float))[::-1])
+        page.colour_bar(scale, panels, page.label("value"))
+    if paths is not None:
+        looks = Looks(
+            page, paths, [name for name in [*page.results.keys, time] if name not in panels[0].keys]
+        )
+        page.legend = looks.legend() | page.legend
+        for panel, grid in zip(panels, maps):
+            _draw_paths(page, grid, looks, matching(paths, panel.keys), page.describe(panel.keys))
+    greedy = likely_actions(page, layers["policy"], FAINTEST_ARROW) if "policy" in layers else None
+    if greedy is not None:
+        faint = (
+            "; fainter ones are chosen less often" if (greedy["share"] < 0.99).any() else ", ties included"
+        )
+        page.note(f"Arrows show the policy's actions{faint}.")
+    page.arrange()
+    for panel, grid in zip(panels, maps):
+        inks: dict[str, str] = {}
+        numbered = False
+        if values is not None:
+            inks, numbered = _draw_values(grid, matching(values, panel.keys), scale, greedy is not None)
+        if greedy is not None:
+            _draw_arrows(grid, matching(greedy, panel.keys), inks, _TIP if numbered else _ARROW)
+        grid.write_marks(inks, in_corner=numbered or greedy is not None)
+
+
+def _draw_values(
+    grid: GridMap, rows: pd.DataFrame, scale: ScalarMappable, tips: bool
+) -> tuple[dict[str, str], bool]:
+    """Colour the cells, and write the values if they fit. Gives the ink to use on each, and whether they did."""
+    rows = rows[np.isfinite(rows["value"])]
+    colours = scale.to_rgba(rows["value"].to_numpy(float))
+    grid.fill(rows["state"], facecolors=colours, edgecolors="face", linewidth=0.2, zorder=1)
+    inks = dict(zip(rows["state"], map(palette.ink_on, colours)))
+    style, room = grid.page.style, (0.68 if tips else 0.92) * grid.cell_size
+    largest = max(abs(scale.norm.vmin or 0), abs(scale.norm.vmax or 0))
+    places = 2 if largest < 2 else 1 if largest < 100 else 0
+    for decimals in range(places, -1 if largest > 10 else places - 1, -1):
+        texts = [f"{round(value, decimals) + 0:.{decimals}f}".replace("-", MINUS) for value in rows["value"]]
+        size = min(1.2 * style.font, room / (0.62 * max([2, *map(len, texts)])))
+        if size >= style.small_font:
+            for (x, y), text, ink in zip(grid.centres(rows["state"]), texts, inks.values()):
+                grid.axes.text(x, y, text, size=size, color=ink, ha="center", va="center_baseline")
+            return inks, True
+    return inks, False
+
+
+def _outline(action: str, shape: Array) -> Array:
+    direction = sum(_DIRECTIONS[word] for word in re.findall("|".join(_DIRECTIONS), action.lower()))
+    if direction:
+        return shape * direction / abs(direction)
+    if action.lower() in ("stay", "stop"):
+        return _DOT
+    raise InputError(
+        f"the action '{action}' is not a direction, so it has no arrow; set arrows: false", ("arrows",)
+    )
+
+
+def _draw_arrows(grid: GridMap, rows: pd.DataFrame, inks: dict[str, str], shape: Array) -> None:
+    rows = rows[~rows["state"].isin(grid.cells.index[grid.cells["kind"] == "wall"])]
+    outlines = {action: _outline(str(action), shape) for action in rows["action"].unique()}
+    arrows = [
+        np.column_stack([outlines[action].real, outlines[action].imag]) + centre
+        for action, centre in zip(rows["action"], grid.centres(rows["state"]))
+    ]
+    colours = [(inks.get(state, palette.INK), share) for state, share in zip(rows["state"], rows["share"])]
+    look = {"linewidth": 0, "zorder": 4, "rasterized": len(arrows) > 2000}
+    grid.axes.add_collection(PolyCollection(arrows, facecolors=colours, **look))
+
+
+def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFrame, panel: str) -> None:
+    each = [(look, own) for look in looks.each if len(own := exactly(rows, looks.columns, look.keys))]
+    page.note("Each path is the most common greedy route among those that arrive.")
+    for index, (look, own) in enumerate(each):
+        episodes = episodes_of(own)
+        routes = Counter(episode.states for episode in episodes if episode.terminated)
+        lost = len(episodes) - routes.total()
+        name = ", ".join(filter(None, [look.label, panel])) or str(look.keys["agent"])
+        if not routes:
+            page.note(f"{name}: none of {counted(len(episodes), 'run')} arrives.")
+            continue
+        route, count = min(routes.items(), key=lambda found: (-found[1], len(found[0])))
+        never = f"; {lost} never arrive{'s' * (lost == 1)}" if lost else ""
+        page.note(
+            f"{name}: {counted(len(route) - 1, 'step')}, in {count} of {counted(len(episodes), 'run')}{never}."
+        )
+        # Shift routes apart, so that one does not hide another where they share cells.
+        points = grid.centres(list(route)) + (index - (len(each) - 1) / 2) * min(0.16, 0.6 / len(each))
+        grid.axes.add_line(Line2D(*points.T, linewidth=1.5 * page.style.line, zorder=5, **look.line()))
+        last_move = points[-1] - points[-2]
+        head = {
+            "arrowstyle": "-|>",
+            "color": look.colour,
+            "mutation_scale": 12 * page.style.line,
+            "linewidth": 0,
+        }
+        tip = points[-1] - 0.3 * last_move / (np.hypot(*last_move) or 1)
+        grid.axes.annotate("", tip, points[-2], arrowprops=head, zorder=5)

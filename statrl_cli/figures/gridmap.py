@@ -1,0 +1,97 @@
+"""A gridworld's map: its cells, walls, hazards, start, goal and notes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+
+from statrl_cli.arrays import Array
+from statrl_cli.errors import InputError
+from statrl_cli.figures import palette
+from statrl_cli.figures.page import Page, Panel
+from statrl_cli.figures.rows import matching
+
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+_FILLS = {
+    "wall": {"facecolor": "#4a4a4a", "edgecolor": "#4a4a4a"},
+    "hazard": {"facecolor": "#e4e4e4", "edgecolor": "#8a8a8a", "hatch": "////"},
+}
+_LETTERS = {"start": "S", "goal": "G"}
+
+
+def is_grid(layout: pd.DataFrame | None) -> bool:
+    return layout is not None and {"row", "column"} <= set(layout.columns)
+
+
+def layout_of(page: Page[Any]) -> pd.DataFrame:
+    layout = page.results.tables.get("states")
+    if layout is None or not is_grid(layout):
+        raise InputError(
+            "this needs a problem whose states have a row and a column, such as a gridworld", ("kind",)
+        )
+    texts = {name: layout[name].fillna("") if name in layout else "" for name in ("kind", "note")}
+    return layout.assign(**texts)
+
+
+def aspect_of(layout: pd.DataFrame) -> float:
+    return float((np.ptp(layout["row"]) + 1) / (np.ptp(layout["column"]) + 1))
+
+
+class GridMap:
+    """Draws the map in a panel. x is the column and y the row, which runs downwards."""
+
+    def __init__(self, page: Page[Any], panel: Panel, layout: pd.DataFrame) -> None:
+        self.page, self.axes = page, panel.axes
+        self.cells = cells = matching(layout, panel.keys).drop_duplicates("state").set_index("state")
+        (left, top), (right, bottom) = (
+            cells[["column", "row"]].agg(end) + pad for end, pad in (("min", -0.5), ("max", 0.5))
+        )
+        lines = {
+            "colors": "#b8b8b8",
+            "linewidths": page.style.line / (2 if len(cells) < 1000 else 8),
+            "clip_on": False,
+        }
+        self.axes.hlines(np.arange(top, bottom + 1), left, right, **lines)
+        self.axes.vlines(np.arange(left, right + 1), top, bottom, **lines)
+        for kind, fill in _FILLS.items():
+            if len(states := cells.index[cells["kind"] == kind]):
+                self.fill(states, linewidth=0, zorder=1.5, **fill)
+                page.legend.setdefault(kind.capitalize(), Patch(linewidth=0, **fill))
+        self.axes.set(
+            xlim=(left, right), ylim=(bottom, top), aspect="equal", xticks=[], yticks=[], frame_on=False
+        )
+        page.label_axes(panel, "", "")
+        page.limit_axes(panel)
+
+    def centres(self, states: Any) -> Array:
+        return self.cells.loc[states, ["column", "row"]].to_numpy(float)
+
+    def fill(self, states: Any, **look: Any) -> None:
+        squares = self.centres(states)[:, None] + _SQUARE
+        self.axes.add_collection(PolyCollection(squares, rasterized=len(squares) > 2000, **look))
+
+    @property
+    def cell_size(self) -> float:
+        """In points; known once the page is arranged."""
+        self.axes.apply_aspect()
+        return float(self.axes.bbox.width / abs(np.ptp(self.axes.get_xlim())) * 72 / self.axes.figure.dpi)
+
+    def write_marks(self, inks: dict[str, str], in_corner: bool) -> None:
+        """Letters and notes, in the corners if the middle of a cell is taken. Notes need room to be read."""
+        small, cell = self.page.style.small_font, self.cell_size
+        marked = self.cells[self.cells["kind"].isin(_LETTERS) | (self.cells["note"] != "")]
+        for state, (x, y, kind, note) in marked[["column", "row", "kind", "note"]].iterrows():
+            look = {"color": inks.get(state, palette.INK), "zorder": 6, "clip_on": False, "in_layout": False}
+            if kind in _LETTERS and in_corner and cell > 2 * small:
+                self.axes.text(
+                    x - 0.46, y - 0.45, _LETTERS[kind], size=small, weight="bold", va="top", **look
+                )
+            elif kind in _LETTERS:
+                disc = {"boxstyle": "circle,pad=0.12", "facecolor": "white", "linewidth": 0}
+                size = np.clip(0.42 * cell, small, 2 * small)
+                look |= {"color": palette.INK, "ha": "center", "va": "center_baseline", "bbox": disc}
+                self.axes.text(x, y, _LETTERS[kind], size=size, weight="bold", **look)
+            if note and cell > max(2, 0.6 * len(note)) * small:
+                self.axes.text(x + 0.47, y + 0.48, note, size=small, ha="right", va="bottom", **look)

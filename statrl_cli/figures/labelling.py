@@ -1,0 +1,84 @@
+"""Writing each curve's name beside it, where it stands clear of the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+
+_TRIES = 48
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A drawn curve. Theory's lines are grey, so their labels cannot be mistaken for an agent's."""
+
+    x: Array
+    y: Array
+    label: str
+    colour: Any
+    theory: bool = False
+
+
+def _pixels(axes: Any, trace: Trace) -> Array:
+    """Points every few pixels along the part of the curve that is in view."""
+    with np.errstate(all="ignore"):
+        points = axes.transData.transform(np.column_stack([trace.x, trace.y]).astype(float))
+    points = points[np.isfinite(points).all(axis=1)].clip(-1e5, 1e5)
+    if len(points) > 1:
+        along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+        even = np.linspace(0, along[-1], int(min(along[-1] / 4, 3000)) + 2)
+        points = np.column_stack([np.interp(even, along, coordinate) for coordinate in points.T])
+    return points[((points >= axes.bbox.min - 1) & (points <= axes.bbox.max + 1)).all(axis=1)]
+
+
+def _gaps(centres: Array, half: Array, points: Array) -> Array:
+    """From a box at each centre to the nearest of the points."""
+    across, up = (np.maximum(np.abs(centres[:, [k]] - points[:, k]) - half[k], 0) for k in (0, 1))
+    return np.sqrt((across * across + up * up).min(axis=1, initial=np.inf))
+
+
+def _candidates(own: Array, half: Array, pad: float, bounds: Any) -> Array:
+    """Centres of boxes that just clear the curve, from above or from below."""
+    x = np.linspace(bounds.x0 + half[0] + pad, bounds.x1 - half[0], _TRIES)[:, None]
+    spanned = np.abs(own[:, 0] - x) <= half[0] + pad
+    above = np.where(spanned, own[:, 1], -np.inf).max(axis=1) + half[1] + pad
+    below = np.where(spanned, own[:, 1], np.inf).min(axis=1) - half[1] - pad
+    centres = np.column_stack([np.tile(x[:, 0], 2), np.concatenate([above, below])])
+    return centres[((centres - half >= bounds.min) & (centres + half <= bounds.max + pad)).all(axis=1)]
+
+
+def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], size: float) -> list[Trace]:
+    """Label the wanted traces, and give back those with no clear place."""
+    pixels = {id(trace): _pixels(axes, trace) for trace in traces}
+    pad = 0.3 * size * axes.figure.dpi / 72
+    taken: list[tuple[Array, Array]] = []
+    left_over = []
+    for trace in wanted:
+        text = axes.text(0, 0, trace.label, color=trace.colour, size=size, ha="center", va="center")
+        text.set(transform=axes.transAxes, in_layout=False)
+        half, own = text.get_window_extent().size / 2, pixels[id(trace)]
+        centres = _candidates(own, half, pad, axes.bbox) if len(own) else np.zeros((0, 2))
+        clear, rival = np.ones(len(centres), bool), np.full(len(centres), np.inf)
+        for other in traces:
+            if other is not trace:
+                gaps = _gaps(centres, half, pixels[id(other)])
+                clear &= gaps > 0.6 * pad
+                rival = np.minimum(rival, gaps if other.theory == trace.theory else 4 * gaps + 4 * pad)
+        for centre, other_half in taken:
+            clear &= (np.abs(centres - centre) > half + other_half + pad * np.array([3, 0.2])).any(axis=1)
+        near = _gaps(centres, half, own)
+        clear &= rival > near + 0.5 * pad
+        if not clear.any():
+            text.remove()
+            left_over.append(trace)
+            continue
+        # Far from rivals and snug against its own curve; other things equal, towards the right.
+        snug = _gaps(centres, half * (0, 1), own)
+        merit = np.minimum(rival, 10 * pad) - near - 0.5 * snug + pad * centres[:, 0] / axes.bbox.width
+        best = centres[np.argmax(np.where(clear, merit, -np.inf))]
+        text.set_position(axes.transAxes.inverted().transform(best))
+        taken.append((best, half))
+    return left_over

@@ -1,0 +1,102 @@
+"""How each curve of a figure looks and is named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.lines import Line2D
+
+from statrl_cli.errors import unknown
+from statrl_cli.figures import palette
+from statrl_cli.figures.page import Page
+from statrl_cli.figures.rows import Keys, combinations, is_numeric, levels, spread, varying
+
+MOST_CURVES = 60
+MOST_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Look:
+    keys: Keys
+    label: str
+    colour: Any
+    pattern: int  # picks the dashes and the marker
+
+    def line(self, markers: bool = False) -> dict[str, Any]:
+        """Keywords for a matplotlib line."""
+        line = {"color": self.colour, "linestyle": palette.DASHES[self.pattern % len(palette.DASHES)]}
+        marker = palette.MARKERS[self.pattern % len(palette.MARKERS)]
+        return line | ({"marker": marker, "markerfacecolor": "white"} if markers else {})
+
+
+class Looks:
+    """One look for each combination of `columns`. One column sets the colour, and the rest the dashes."""
+
+    def __init__(
+        self,
+        page: Page[Any],
+        rows: pd.DataFrame,
+        columns: Sequence[str],
+        color: str | None = None,
+        style: str | None = None,
+    ) -> None:
+        for key, name in (("color", color), ("style", style)):
+            if name is not None and name not in rows:
+                raise unknown("column", name, rows.columns, (key,))
+        self._page = page
+        differing = varying(rows, columns)
+        self._by = color or next((name for name in differing if name != style), "agent")
+        self._rest = [
+            name for name in varying(rows, [*([style] if style else []), *differing]) if name != self._by
+        ]
+        self.columns = list(dict.fromkeys([self._by, *self._rest, "agent"]))
+        found = combinations(rows, self.columns)
+        shown = spread(found, MOST_CURVES)
+        if len(shown) < len(found):
+            page.note(f"{len(shown)} of {len(found):,} curves are drawn; choose with where.")
+        self._colours = self._colours_of(rows[self._by])
+        self._patterns = combinations(pd.DataFrame(shown, columns=self.columns), self._rest)
+        self._shaded = self._by == "agent" and len(self._rest) == 1 and is_numeric(rows[self._rest[0]])
+        self._named = differing
+        self.each = [self._look(keys, shown) for keys in shown]
+
+    def _colours_of(self, column: pd.Series) -> dict[Any, Any]:
+        found = levels(column)
+        if self._by == "agent":
+            colours = palette.agent_colours(self._page.results.manifest["agents"])
+            return {agent: colours[agent] for agent in found}
+        if is_numeric(column) and (self._by != "weight" or len(found) > len(palette.COLOURS)):
+            return dict(zip(found, palette.ordered_colours(len(found))))
+        return {level: palette.COLOURS[index % len(palette.COLOURS)] for index, level in enumerate(found)}
+
+    def _look(self, keys: Keys, shown: list[Keys]) -> Look:
+        level = keys.get(self._by)
+        colour = self._colours.get(level, palette.INK)
+        if self._shaded and len(shown) <= MOST_NAMED:
+            # Each agent may have step sizes of its own, so they are ranked within the agent.
+            siblings = [other for other in shown if other.get(self._by) == level]
+            pattern = siblings.index(keys)
+            colour = palette.shade(colour, np.linspace(-1, 1, len(siblings))[pattern] * (len(siblings) > 1))
+        elif self._rest:
+            pattern = self._patterns.index({name: keys[name] for name in self._rest if name in keys})
+        else:
+            pattern = (
+                list(self._colours).index(level) if level in self._colours and len(shown) <= MOST_NAMED else 0
+            )
+        label = self._page.describe({name: keys[name] for name in self._named if name in keys})
+        return Look(keys, label or (str(keys["agent"]) if self._named else ""), colour, pattern)
+
+    def legend(self, markers: bool = False) -> dict[str, Any]:
+        """Each curve by name, or for many curves, a key to the colours and one to the dashes."""
+        looks = self.each
+        if len(looks) > MOST_NAMED:
+            colours = [({self._by: level}, colour) for level, colour in self._colours.items()]
+            looks = [Look(keys, self._page.describe(keys), colour, 0) for keys, colour in spread(colours, 8)]
+            if len(self._patterns) <= len(palette.DASHES):
+                patterns = enumerate(self._patterns)
+                looks += [
+                    Look(keys, self._page.describe(keys), palette.INK, index) for index, keys in patterns
+                ]
+        return {look.label: Line2D([], [], **look.line(markers)) for look in looks if look.label}

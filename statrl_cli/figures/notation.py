@@ -1,0 +1,119 @@
+"""Columns, metrics and numbers as the lectures write them."""
+# ruff: noqa: RUF001
+
+import math
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+MINUS, CROSS = "−", "×"
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+# By parameter: its name on an axis, and its symbol.
+_PARAMETERS = {
+    "alpha": ("Step size", "α"),
+    "actor_alpha": ("Actor's step size", "α(θ)"),
+    "critic_alpha": ("Critic's step size", "α(w)"),
+    "epsilon": ("Exploration rate", "ε"),
+    "gamma": ("Discount", "γ"),
+    "lambda": ("Trace decay", "λ"),
+    "sigma": ("Standard deviation", "σ"),
+    "horizon": ("Horizon", "H"),
+    "time": ("Time", "h"),
+    "iteration": ("Iteration", "k"),
+    "samples": ("Samples per state and action", "N"),
+    "trajectories": ("Trajectories", "N"),
+}
+_QUANTITIES = {
+    "episode": "Episodes",
+    "step": "Time steps",
+    "state": "State s",
+    "action": "Greedy action",
+    "value": "Value V(s)",
+    "cost": "Cost to go, −V(s)",
+    "weight": "Weight",
+    "return": "Sum of rewards per episode",
+    "discounted_return": "Discounted return G",
+    "steps": "Steps per episode",
+    "reward": "Reward per step",
+    "capped": "Episodes cut at the step limit",
+    "test_return": "Sum of rewards in test episodes",
+    "test_discounted_return": "Discounted return in test episodes",
+    "test_steps": "Steps per test episode",
+    "rms_error": "RMS error of V over states",
+    "weighted_rms_error": "RMS error of V, weighted by μ(s)",
+    "max_q_error": "Largest error in Q(s, a)",
+    "start_squared_error": "Squared error of V(s₀)",
+    "start_value": "Estimate of V(s₀)",
+    "bellman_error": "Bellman error",
+    "policy_value": "True value of the learned policy",
+    "wrong_actions": "States with a wrong greedy action",
+    "went_left": "Left actions from A",
+    "won": "Games won",
+    "test_won": "Test games won",
+}
+REFERENCES = {
+    "optimal": "Optimal",
+    "epsilon_greedy": "ε-greedy on Q*",
+    "best_epsilon_greedy": "Best ε-greedy policy",
+    "policy": "True value",
+    "td_fixed_point": "TD fixed point",
+    "projection": "Best approximation",
+}
+
+
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_SUPERSCRIPTS)}"
+
+
+def number(value: float, digits: int = 6) -> str:
+    """Short, with a true minus sign, and small powers of two as such."""
+    mantissa, exponent = math.frexp(value)
+    if mantissa == 0.5 and exponent < -5:
+        return power(2, exponent - 1)
+    if value == 0 or 1e-3 <= abs(value) < 1e6 or not math.isfinite(value):
+        text = f"{value + 0:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:,.{digits}g}"
+    else:
+        factor, _, tens = f"{value:.{min(digits, 3) - 1}e}".partition("e")
+        text = ("" if float(factor) == 1 else f"{float(factor):g}{CROSS}") + power(10, int(tens))
+    return text.replace("-", MINUS)
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def text_of(value: Any) -> str:
+    return number(float(value)) if isinstance(value, Real) and not isinstance(value, bool) else str(value)
+
+
+def _words(name: str) -> str:
+    return name.removeprefix("env.").removeprefix("value.").replace("_", " ").replace(".", " ").strip()
+
+
+def axis_label(name: str, own: Mapping[str, str]) -> str:
+    """What to write on the axis of a column or metric. `own` are the figure's `labels`."""
+    if name in own or name in _QUANTITIES:
+        return own.get(name) or _QUANTITIES.get(name, "")
+    owner, _, last = name.rpartition(".")
+    if last in _PARAMETERS:
+        return " ".join(_PARAMETERS[last]) + (f" of the {_words(owner)}" if owner not in ("", "env") else "")
+    words = _words(name)
+    return words[:1].upper() + words[1:]
+
+
+def setting(column: str, value: Any, own: Mapping[str, str]) -> str:
+    """One level of a column, as it reads in a legend or above a panel."""
+    last = column.rpartition(".")[2]
+    if column in own:
+        return f"{own[column]} = {text_of(value)}"
+    if column in ("agent", "regime"):
+        return str(value)
+    if column == "weight":
+        return "w" + f"{value:.0f}".translate(_SUBSCRIPTS)
+    if column in ("episode", "step"):
+        return f"after {counted(value, column)}"
+    if last in _PARAMETERS:
+        return f"{_PARAMETERS[last][1]} = {text_of(value)}"
+    return f"{_words(last)}{': ' if isinstance(value, str) else ' = '}{text_of(value)}"

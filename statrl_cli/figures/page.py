@@ -1,0 +1,220 @@
+"""The frame that every kind of figure is drawn in: a title, panels, a legend beside them, and a footer."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+
+from statrl_cli.errors import InputError, unknown
+from statrl_cli.figures import notation
+from statrl_cli.figures.palette import GREY
+from statrl_cli.figures.rows import Keys, combinations, matching, spread, varying
+from statrl_cli.figures.style import Style
+from statrl_cli.results.results import Results
+from statrl_cli.results.select import select
+from statrl_cli.spec import figures as entries
+
+Entry = TypeVar("Entry", bound=entries.Figure)
+MOST_PANELS = 20
+
+
+@dataclass(frozen=True)
+class Panel:
+    axes: Any
+    keys: Keys
+    leftmost: bool
+    lowest: bool
+
+
+class Page(Generic[Entry]):
+    def __init__(self, results: Results, entry: Entry, style: Style) -> None:
+        self.results, self.entry, self.style = results, entry, style
+        self.figure = Figure()
+        self.canvas = FigureCanvasAgg(self.figure)
+        self.footer: list[str] = []
+        self.legend: dict[str, Artist] = {}
+        self._frame: list[Artist] = []
+        self._size = (style.width, style.height)
+        self._shape = (1, 1)
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self.results.tables or self.results[name].empty:
+            raise InputError(
+                f"this figure needs the table '{name}', which these results lack; "
+                "run statrl sweep with the figure in the spec"
+            )
+        return self.results[name]
+
+    def narrowed(self, rows: pd.DataFrame, also: Sequence[str] = ()) -> pd.DataFrame:
+        """The rows that the entry's `where` asks for. It may name these rows' columns, and those in `also`."""
+        known = [*rows.columns, *also]
+        for name, wanted in self.entry.where.items():
+            if name not in known:
+                raise unknown("column", name, known, ("where", name))
+            if name in rows and select(rows, {name: wanted}).empty:
+                some = ", ".join(map(str, spread(rows[name].dropna().unique().tolist(), 12)))
+                raise InputError(f"no row has {name} {wanted}; there are {some}", ("where", name))
+        if (rows := matching(rows, self.entry.where)).empty:
+            raise InputError("no row meets all of these conditions", ("where",))
+        return rows
+
+    def note(self, sentence: str) -> None:
+        """Add a sentence to the footer, once."""
+        if sentence not in self.footer:
+            self.footer.append(sentence)
+
+    def label(self, column: str) -> str:
+        return notation.axis_label(column, self.entry.labels)
+
+    def describe(self, keys: Keys) -> str:
+        return ", ".join(notation.setting(name, value, self.entry.labels) for name, value in keys.items())
+
+    def panels(
+        self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None = None, **options: Any
+    ) -> list[Panel]:
+        """A panel for each combination of the columns. `aspect` is a map's height over its width."""
+        for name in columns:
+            if name not in rows:
+                raise unknown("column", name, rows.columns, ("panels",))
+        found = combinations(rows, varying(rows, columns))
+        if len(found) <= MOST_PANELS**2:  # what belongs in other panels needs none of its own
+            found = [keys for keys in found if not any(keys.items() < other.items() for other in found)]
+        shown = spread(found, MOST_PANELS)
+        if len(shown) < len(found):
+            self.note(f"{len(shown)} of {len(found):,} panels are drawn; choose with where.")
+        down, across = self._shape = self._arrangement(shown, aspect)
+        self._size = self._room(down, across, aspect)
+        grid = self.figure.add_gridspec(down, across)
+        panels = []
+        for index, keys in enumerate(shown):
+            axes = self.figure.add_subplot(grid[index], **options)
+            title = self.describe({name: value for name, value in keys.items() if name != "metric"})
+            title = title[0].upper() + title[1:] if title.startswith("after ") else title
+            axes.set_title(self.wrapped(title, self._size[0] / across))
+            panels.append(Panel(axes, keys, index % across == 0, index + across >= len(shown)))
+        return panels
+
+    def _arrangement(self, shown: list[Keys], aspect: float | None) -> tuple[int, int]:
+        """Rows by the first column if the panels fill a table; otherwise whatever makes them largest."""
+        count = len(shown)
+        firsts = [next(iter(keys.values()), None) for keys in shown]
+        down = len(set(firsts))
+        if 1 < down < count <= 6 * down and all(firsts.count(first) * down == count for first in firsts):
+            return down, count // down
+        height = self.style.height if aspect else min(self.style.height, 0.6 * self.style.width)
+
+        def panel_width(across: int) -> float:
+            tall = height / math.ceil(count / across) - 2 * self.style.em
+            return min(self.style.width / across, tall / (aspect or 0.7))
+
+        across = max(range(1, count + 1), key=panel_width)
+        return math.ceil(count / across), across
+
+    def _room(self, down: int, across: int, aspect: float | None) -> tuple[float, float]:
+        em = self.style.em
+        width = max(self.style.width, across * (9 if aspect else 14) * em)
+        if aspect:
+            tall, least = (width - 6 * em) / across * aspect + 3 * em, min(9, 3 + 20 * aspect) * em
+        else:
+            tall, least = max(0.56 * width / across, 21 * em if down == 1 else 17 * em), 11 * em
+        most = min(self.style.height, 0.62 * width) if down == 1 else self.style.height
+        return width, down * max(min(tall, most / down), least)
+
+    def wrapped(self, text: str, inches: float) -> str:
+        return textwrap.fill(text, max(8, int(inches / (0.55 * self.style.em))), max_lines=4)
+
+    def label_axes(self, panel: Panel, x: str, y: str, own_y: bool = False) -> None:
+        """On the outer panels only, unless this one has a y axis of its own."""
+        entry, (down, across) = self.entry, self._shape
+        if panel.lowest:
+            panel.axes.set_xlabel(
+                self.wrapped(x if entry.xlabel is None else entry.xlabel, self._size[0] / across)
+            )
+        if panel.leftmost or own_y:
+            room = self._size[1] / down - 2 * self.style.em
+            panel.axes.set_ylabel(self.wrapped(y if entry.ylabel is None else entry.ylabel, room))
+
+    def limit_axes(self, panel: Panel) -> None:
+        if self.entry.xlim:
+            panel.axes.set_xlim(*self.entry.xlim)
+        if self.entry.ylim:
+            panel.axes.set_ylim(*self.entry.ylim)
+
+    def colour_bar(self, scale: ScalarMappable, panels: list[Panel], label: str) -> None:
+        bar = self.figure.colorbar(scale, ax=[panel.axes for panel in panels], fraction=0.03, pad=0.02)
+        bar.set_label(label)
+        bar.set_ticks(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        bar.outline.set_visible(False)
+
+    def arrange(self) -> None:
+        """Fit everything in, and leave it there. Call again after adding to the legend."""
+        for artist in self._frame:
+            artist.remove()
+        figure, style, (width, height) = self.figure, self.style, self._size
+        margin = 0.6 * style.em
+        figure.set_size_inches(width, height)
+        heading = self.entry.title if self.entry.title is not None else self.results.spec.get("title")
+        quick = (
+            ["Quick run: fewer runs than the spec asks for."] if self.results.manifest.get("quick") else []
+        )
+        title = self._paragraph(heading or "", size=1.2 * style.font, weight="bold", va="top")
+        footer = self._paragraph(
+            " ".join(self.footer + quick), size=style.small_font, color=GREY, va="bottom"
+        )
+        above, below = (
+            self._inches(text)[1] + 1.6 * margin if text.get_text() else 0 for text in (title, footer)
+        )
+        self._frame = [title, footer]
+        beside = self._shape[1] == 1 and height > 0.44 * width
+        right = under_title = 0.0
+        if self.legend:
+            legend = self._legend(beside)
+            self._frame.append(legend)
+            legend_width, legend_height = self._inches(legend)
+            right, under_title = (legend_width + margin, 0) if beside else (0, legend_height + margin)
+        total = height + above + under_title + below
+        figure.set_size_inches(width, total)
+        title.set_position((margin / width, 1 - margin / total))
+        footer.set_position((margin / width, margin / total))
+        if self.legend:
+            legend.set_bbox_to_anchor((1 if beside else 0.5, 1 - above / total))
+        area = (0, below / total, 1 - right / width, height / total)
+        ConstrainedLayoutEngine(rect=area, w_pad=margin, h_pad=margin / 2, compress=True).execute(figure)
+
+    def _legend(self, beside: bool) -> Any:
+        width = self._size[0]
+        labels = [self.wrapped(label, width / (3.6 if beside else 2.5)) for label in self.legend]
+        across = 1 if beside else len(labels)
+        while True:
+            legend = self.figure.legend(
+                list(self.legend.values()),
+                labels,
+                loc="upper right" if beside else "upper center",
+                ncols=across,
+            )
+            if across == 1 or (taken := self._inches(legend)[0]) < 0.98 * width:
+                return legend
+            legend.remove()
+            across = max(1, min(across - 1, int(across * width / taken)))
+
+    def _paragraph(self, words: str, **font: Any) -> Text:
+        text = self.figure.text(0, 0, words, linespacing=1.3, **font)
+        room, letters = self._size[0] - 1.2 * self.style.em, len(words)
+        while (taken := self._inches(text)[0]) > room and letters > 10:
+            letters = min(letters - 1, int(letters * room / taken))
+            text.set_text(textwrap.fill(words, letters, max_lines=8))
+        return text
+
+    def _inches(self, artist: Artist) -> tuple[float, float]:
+        box = artist.get_window_extent(self.canvas.get_renderer())
+        return box.width / self.figure.dpi, box.height / self.figure.dpi

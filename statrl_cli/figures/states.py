@@ -1,0 +1,54 @@
+"""Tables by state, joined with where each state lies."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from statrl_cli.figures.chart import HIGH, LOW, Y
+from statrl_cli.figures.page import Page
+from statrl_cli.figures.rows import varying
+
+
+def coordinates(page: Page[Any]) -> list[str]:
+    layout = page.results.tables.get("states", pd.DataFrame())
+    return [name for name in layout if name not in [*page.results.keys, "state", "kind", "note"]]
+
+
+def moments(page: Page[Any]) -> list[str]:
+    """The columns that tell one estimate of a state from another."""
+    return [*page.results.keys, page.results.time, "time"]
+
+
+def by_state(page: Page[Any], table: str) -> pd.DataFrame:
+    """The rows that the entry asks for, with their states' coordinates."""
+    entry, rows = page.entry, page.table(table)
+    if (layout := page.results.tables.get("states")) is not None:
+        shared = [name for name in [*page.results.keys, "state"] if name in layout]
+        rows = rows.merge(layout[[*shared, *(name for name in layout if name not in rows)]], on=shared)
+    rows = page.narrowed(rows, also=[page.results.time])
+    named = [
+        *entry.where,
+        *entry.panels,
+        *(getattr(entry, key, None) for key in ("color", "style", "x", "y")),
+    ]
+    if varying(rows, ["time"]) and "time" not in named:
+        rows = rows[rows["time"] == rows["time"].min()]
+        page.note("Shown for the first step of the horizon.")
+    return rows
+
+
+def with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
+    """The 95% t interval of a mean `value`."""
+    runs = rows["runs"].to_numpy(float)
+    distinct, index = np.unique(runs, return_inverse=True)
+    reach = (stdtrit(distinct - 1, 0.975) / np.sqrt(np.maximum(distinct, 1)))[index] * rows["sd"]
+    return rows.assign(**{Y: rows["value"], LOW: rows["value"] - reach, HIGH: rows["value"] + reach})
+
+
+def likely_actions(page: Page[Any], policy: pd.DataFrame, least: float = 1 - 1e-6) -> pd.DataFrame:
+    """Actions with at least this `share` of the probability of their state's likeliest: by default, ties."""
+    identity = [name for name in [*moments(page), "state"] if name in policy]
+    share = policy["probability"] / policy.groupby(identity, dropna=False)["probability"].transform("max")
+    return policy.assign(share=share)[share >= least]

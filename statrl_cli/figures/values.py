@@ -1,0 +1,77 @@
+"""Estimated values, or greedy actions, against the state."""
+
+import pandas as pd
+
+from statrl_cli.figures import footer
+from statrl_cli.figures.chart import Chart, Y
+from statrl_cli.figures.page import Page, Panel
+from statrl_cli.figures.rows import matching, varying
+from statrl_cli.figures.states import by_state, coordinates, likely_actions, moments, with_intervals
+from statrl_cli.figures.theory import Prediction, exact_lines, predictions
+from statrl_cli.spec.figures import Values
+
+MOST_NAMED_STATES = 26
+
+
+def draw_values(page: Page[Values]) -> None:
+    entry = page.entry
+    actions = entry.y == "action"
+    rows = (
+        likely_actions(page, by_state(page, "policy"))
+        if actions
+        else with_intervals(by_state(page, "values"))
+    )
+    places, names, x_name = _along_x(page, rows)
+    rows = rows.assign(state=rows["state"].map(places))
+    action_names: dict[float, str] = {}
+    if actions:
+        heights, action_names = _numbered(page.table("policy")["action"])
+        rows[Y] = rows["action"].map(heights)
+        page.note("Every tied greedy action is drawn.")
+        footer.note_runs(page, "The most common choice")
+    else:
+        footer.note_runs(page, "Mean", "bands are 95% confidence intervals")
+    answers = page.results.tables.get("reference_values")
+    if answers is not None:
+        answers = answers.assign(state=answers["state"].map(places)).dropna(subset="state")
+
+    def theory(panel: Panel) -> list[Prediction]:
+        if actions:
+            return predictions(page, panel.keys, None, "state")
+        lines = predictions(page, panel.keys, answers, "state")
+        if entry.references() & {"optimal", "policy"}:
+            return lines
+        truth = matching(rows, panel.keys).assign(value=lambda shown: shown["exact"])
+        return exact_lines(page, truth, "state", "True value", len(lines)) + lines
+
+    chart = Chart(page, rows, "state", moments(page), lambda _: page.label(entry.y), theory)
+    chart.markers, chart.scatter, chart.x_name = True, actions, x_name
+    for panel in chart.draw():
+        if 0 < len(names) <= MOST_NAMED_STATES:
+            slant = {"rotation": 35, "ha": "right"} if sum(map(len, names.values())) > 50 else {}
+            panel.axes.set_xticks(
+                list(names), [page.wrapped(name, 12 * page.style.em) for name in names.values()], **slant
+            )
+        if action_names:
+            panel.axes.set_yticks(list(action_names), list(action_names.values()))
+    chart.finish()
+
+
+def _numbered(labels: pd.Series) -> tuple[dict[str, float], dict[float, str]]:
+    """A place for each label: itself if all are numbers; otherwise its rank, and then each place's label."""
+    distinct = pd.Series(labels.unique())
+    numbers = pd.to_numeric(distinct, errors="coerce")
+    if numbers.notna().all() and numbers.is_unique:
+        return dict(zip(distinct, numbers.astype(float))), {}
+    return {label: float(rank) for rank, label in distinct.items()}, dict(distinct.astype(str).items())
+
+
+def _along_x(page: Page[Values], rows: pd.DataFrame) -> tuple[dict[str, float], dict[float, str], str]:
+    """Each state's place, the names of places that need one, and what the axis measures."""
+    places, names = _numbered(rows["state"])
+    free = varying(rows, [name for name in coordinates(page) if name not in page.entry.panels])
+    if len(free) != 1:
+        return places, names, "state"
+    if names and (len(names) > MOST_NAMED_STATES or len(coordinates(page)) > 1):
+        return dict(zip(rows["state"], rows[free[0]].astype(float))), {}, free[0]
+    return places, names, "state" if names else free[0]

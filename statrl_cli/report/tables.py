@@ -1,0 +1,52 @@
+"""The report's tables: our numbers beside the source's, and the summary."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from statrl_cli.figures.notation import number, text_of
+from statrl_cli.report.markup import Markup, element
+from statrl_cli.results.results import Results
+
+MOST_ROWS = 200
+
+
+def _cell(value: Any) -> Markup:
+    if isinstance(value, Markup):
+        return element("td", value)
+    if isinstance(value, str):
+        return element("td", value, class_="text")
+    if value is None or pd.isna(value):
+        return element("td")
+    return element("td", number(value, 5) if isinstance(value, float) else text_of(value), class_="number")
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup:
+    head = element("thead", element("tr", *(element("th", heading, scope="col") for heading in headings)))
+    body = element("tbody", *(element("tr", *map(_cell, row)) for row in rows))
+    return element("div", element("table", head, body), class_="scrolls", tabindex=0)
+
+
+def verdict(passed: bool, text: str) -> Markup:
+    return element("span", text, class_="passed" if passed else "failed")
+
+
+def checks_table(checks: list[dict[str, Any]]) -> Markup:
+    """Those that failed come first."""
+    fields = ("description", "measured", "expected", "tolerance", "basis")
+    rows = (
+        [verdict(check["passed"], "agrees" if check["passed"] else "differs"), *map(check.get, fields)]
+        for check in sorted(checks, key=lambda check: bool(check["passed"]))
+    )
+    return _table(["Result", "Quantity", "Ours", "Expected", "Tolerance", "Basis"], rows)
+
+
+def summary_table(results: Results) -> Markup:
+    summary = results["summary"]
+    counts = [name for name in ("diverged", "capped") if summary[name].any()]
+    shown = summary[[*results.keys, "metric", "mean", "ci_low", "ci_high", "runs", *counts]].head(MOST_ROWS)
+    headings = [{"ci_low": "95% from", "ci_high": "to"}.get(name, name) for name in shown.columns]
+    rest = f"The first {MOST_ROWS} of {len(summary):,} rows; summary.csv has them all."
+    table = _table(headings, shown.itertuples(index=False))
+    return element("div", table, element("p", rest, class_="aside") if len(summary) > MOST_ROWS else None)
