@@ -1,9 +1,10 @@
-"""Sums along episodes."""
+"""Sums and products along episodes."""
 
 import numpy as np
 
 from statrl_cli.agents.rollout import Transitions
 from statrl_cli.arrays import Array, shared
+from statrl_cli.fitted.policies import Policy, chance_of_each_move
 from statrl_cli.kernel.cache import Kernel
 
 
@@ -20,3 +21,10 @@ def sums_to_go(transitions: Transitions, terms: Array, gamma: float) -> Array:
     sums = np.zeros(len(terms))
     _sum_backwards(shared(terms, float), transitions.last, float(gamma), sums)
     return sums
+
+
+def log_ratios_to_go(transitions: Transitions, policy: Policy, logged_chance: Array) -> Array:
+    """For each move, the logarithm of the product of pi(a | s) / b(a | s) from it to its episode's end."""
+    with np.errstate(divide="ignore"):
+        log_ratios = np.log(chance_of_each_move(policy, transitions)) - np.log(logged_chance)
+    return sums_to_go(transitions, log_ratios, 1.0)

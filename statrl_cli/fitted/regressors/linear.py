@@ -28,7 +28,7 @@ def _inverse_of(gram: Any) -> Callable[[Array], Array]:
 
         nudged = sparse.csc_array(gram + SPARSE_JITTER * sparse.eye_array(gram.shape[0]))
         symmetric = {"SymmetricMode": True}
-        return splu(nudged, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=symmetric).solve  # type: ignore[no-any-return]
+        return splu(nudged, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=symmetric).solve
     eigenvalues, vectors = np.linalg.eigh(gram.toarray() if sparse.issparse(gram) else gram)
     kept = eigenvalues > RANK_CUTOFF * eigenvalues.max(initial=0.0)
     root = vectors[:, kept] / np.sqrt(eigenvalues[kept])

@@ -46,7 +46,7 @@ class ScikitRegressor(Regressor):
             stop_if_asked()
             if len(targets) == 0:
                 return lambda asked: np.zeros(len(asked))
-            return self.train(matrix, targets, weight, int(rng.integers(2**31))).predict  # type: ignore[no-any-return]
+            return self.train(matrix, targets, weight, int(rng.integers(2**31))).predict
 
         def refit(targets: Array) -> Fit:
             models = [model_of(x, targets[rows], points.weight[rows]) for x, rows in zip(inputs, groups)]

@@ -1,0 +1,150 @@
+"""A user's own policy, from a CSV file of state, action and probability."""
+
+import functools
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from statrl_cli.agents.fixed_policies import FixedPolicy, listed_policy
+from statrl_cli.arrays import Array
+from statrl_cli.context import Context
+from statrl_cli.envs.problem import Problem
+from statrl_cli.errors import InputError, under
+from statrl_cli.estimate import evenly
+from statrl_cli.inputs.chances import normalised
+from statrl_cli.inputs.file import InputFile
+from statrl_cli.inputs.header import find_header
+from statrl_cli.inputs.numbers import readings
+from statrl_cli.inputs.table import Table
+from statrl_cli.parameters import Label
+from statrl_cli.registry import register
+
+
+class PolicyFile:
+    def __init__(self, file: InputFile) -> None:
+        self.header = header = find_header(file, ("state", "action"))
+        self.state, self.action = header.position("state"), header.position("action")
+        self.probability, self.time = header.find("probability"), header.find("time")
+        numbers = [position for position in (self.probability, self.time) if position is not None]
+        texts = [k for k, name in enumerate(header.names) if name and k not in numbers]
+        self.keys = [position for position in texts if position not in (self.state, self.action)]
+        self.table = Table(header, texts, numbers)
+
+    def rows_where(self, where: dict[str, str]) -> Array:
+        chosen = np.ones(len(self.table), bool)
+        for column, wanted in where.items():
+            position = self.header.position(column)
+            if position not in self.keys:
+                raise InputError(f"cannot pick a policy by '{column}'", (column,))
+            labels = self.table.labels(position)
+            same = [label for label in labels if label == wanted or readings(label)[0] == readings(wanted)[0]]
+            chosen &= self.table.lookup(position, same) >= 0
+            if not chosen.any():
+                found = ", ".join(labels[:30])
+                raise InputError(f"no row is left with {column} '{wanted}'; the file has {found}", (column,))
+        return np.flatnonzero(chosen)
+
+    def _check_one_policy(self, rows: Array, cell: Array) -> None:
+        order = np.argsort(cell, kind="stable")
+        repeats = np.flatnonzero(np.diff(cell[order]) == 0)
+        if len(repeats) == 0:
+            return
+        first, second = rows[order[repeats[0] : repeats[0] + 2]]
+        table, names = self.table, self.header.names
+        differing = [k for k in self.keys if table.cell(first, k) != table.cell(second, k)]
+        if differing:
+            example = ", ".join(f"{names[k]}: {table.cell(first, k)}" for k in differing)
+            raise InputError(
+                f"{self.header.file_name} holds several policies; pick one, as in "
+                f"{{type: file, file: {self.header.file_name}, where: {{{example}}}}}"
+            )
+        pair = f"state '{table.cell(second, self.state)}' and action '{table.cell(second, self.action)}'"
+        raise table.error(second, f"{pair} are listed twice")
+
+    def _times(self, problem: Problem) -> Array:
+        if self.time is None:
+            return np.zeros(len(self.table), np.int64)
+        if not problem.horizon:
+            raise self.header.error("this policy depends on time, so it needs a spec with a horizon")
+        times = self.table.numbers(self.time)
+        wrong = (times < 0) | (times >= problem.horizon) | (times != np.floor(times))
+        if wrong.any():
+            raise self.table.error(
+                wrong.argmax(), f"time must be a whole number from 0 to {problem.horizon - 1}"
+            )
+        return times.astype(np.int64)
+
+    def chances(self, problem: Problem, rows: Array) -> Array:
+        """By state and action; all 0 for a state with no row."""
+        table, count = self.table, problem.state_count // (problem.horizon or 1)
+        written = np.ones(len(table)) if self.probability is None else table.probabilities(self.probability)
+        idle = np.ones(len(table), bool)
+        idle[rows] = written[rows] == 0
+        # A log meets only some of the states that a policy may know of
+        unneeded = idle | (problem.simulator is None)
+        place = table.indices(self.state, problem.state_labels[:count], unneeded)
+        idle |= (place < 0) | ~problem.live[place]
+        action, rows = table.indices(self.action, problem.action_labels, idle), np.flatnonzero(~idle)
+        state, action = (self._times(problem) * count + place)[rows], action[rows]
+        self._check_one_policy(rows, state * problem.action_count + action)
+
+        def describe(k: int) -> str:
+            return f"state '{problem.state_labels[state[k]]}'"
+
+        lacking = ~problem.allowed_pairs[state, action]
+        if lacking.any():
+            k = int(lacking.argmax())
+            raise table.error(rows[k], f"{describe(k)} has no action '{problem.action_labels[action[k]]}'")
+        chances = np.zeros((count if self.time is None else problem.state_count, problem.action_count))
+        chances[state, action] = normalised(table, rows, state, written[rows], describe)
+        return np.tile(chances, (problem.state_count // len(chances), 1))
+
+
+_read = functools.lru_cache(maxsize=4)(PolicyFile)
+
+
+def _needed_states(context: Context, chances: Array) -> Array:
+    """Where the policy must say what to do: wherever it can get to, or else wherever the log acts."""
+    from scipy.sparse.csgraph import breadth_first_order
+
+    problem, model = context.problem, context.problem.model
+    if model is None:
+        return np.flatnonzero(problem.live) if context.log is None else context.log.states_left
+    moves, starts = (chances.ravel()[model.pair] > 0) & ~model.terminated, np.flatnonzero(model.start)
+    origin = model.states  # one more node, which leads to every start
+    sources = np.append(model.pair[moves] // model.actions, np.full(len(starts), origin))
+    edges = (np.ones(len(sources)), (sources, np.append(model.next_state[moves], starts)))
+    graph = sparse.csr_matrix(edges, shape=(origin + 1, origin + 1))
+    return breadth_first_order(graph, origin, return_predecessors=False)[1:]
+
+
+@register("policy", "file")
+def policy_file(
+    context: Context,
+    file: InputFile,
+    where: dict[Label, Label] | None = None,
+    elsewhere: Literal["error", "uniform"] = "error",
+) -> FixedPolicy:
+    """A CSV file of state, action and probability, such as a result's policy.csv. A bare path means this.
+
+    Parameters:
+        file: the CSV file; without a probability column, each state has the one action that is listed
+        where: the values of other columns that pick one policy, if the file holds several
+        elsewhere: what happens in a state that the policy can reach but the file leaves out
+    """
+    problem = context.problem
+    with under("file"):
+        read = _read(file)
+    with under("where"):
+        rows = read.rows_where(where or {})
+    chances = read.chances(problem, rows)
+    missing = problem.live & ~chances.any(axis=1)
+    if elsewhere == "error" and missing.any():
+        needed = _needed_states(context, chances)
+        if missing[needed].any():
+            raise InputError(
+                f"{file.name} has no action for state '{problem.state_labels[needed[missing[needed]][0]]}'; "
+                f"add it, or write {{type: file, file: {file.name}, elsewhere: uniform}}"
+            )
+    return listed_policy(np.where(missing[:, None], evenly(problem.allowed_pairs), chances))

@@ -1,0 +1,113 @@
+"""What all fitted agents share: regress on targets, make new targets from the fit, and repeat."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from statrl_cli.agents.rollout import Transitions
+from statrl_cli.arrays import Array
+from statrl_cli.context import Context
+from statrl_cli.estimate import Diverged
+from statrl_cli.fitted.coverage import Coverage
+from statrl_cli.fitted.regression import Fit, Regressor
+from statrl_cli.fitted.sample import Layout, Sample
+from statrl_cli.fitted.time_models import PerStep, regressor_of
+from statrl_cli.kernel.driver import stop_if_asked
+from statrl_cli.parameters import Count, Positive
+from statrl_cli.registry import Choice, Doc
+
+Rounds = Annotated[
+    Count | None,
+    Doc(
+        "the most rounds, unless the spec has `iterations`; by default 50 for networks and trees, else ample"
+    ),
+]
+Tolerance = Annotated[Positive, Doc("converged once no target moves by this share of its size")]
+
+
+@dataclass(frozen=True)
+class Round:
+    """One fit, and all that is needed to read it."""
+
+    coverage: Coverage
+    fit: Fit
+    q: Array  # its outputs at the sample's states
+    residual: float  # its distance from the next round's targets
+    change: float  # the most that a target moved
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Method:
+    context: Context
+    regressor: Regressor
+    by_action: bool
+    avoid: bool  # unseen actions
+    rounds: int
+    tolerance: float
+
+    def layout(self, moves: Transitions) -> Layout:
+        return Layout(self.context.problem, moves, self.by_action)
+
+    def coverage(self, layout: Layout, row_weight: Array | None = None) -> Coverage:
+        across_time = self.regressor.generalises and not isinstance(self.regressor, PerStep)
+        return Coverage(self.context, Sample(layout, row_weight), self.by_action, across_time)
+
+    def predict(self, fit: Fit, states: Array) -> Array:
+        return fit.predict(self.regressor.encode(states))
+
+    def iterate(
+        self,
+        coverage: Coverage,
+        targets_from: Callable[[Array], Array],
+        rng: np.random.Generator,
+        start: Array | None = None,
+        rounds: int | None = None,
+    ) -> Iterator[Round]:
+        """Fit, again and again, the targets that the last fit's outputs at the sample's states give."""
+        sample, limit = coverage.sample, self.context.alarm.limit
+        refit, inputs = self.regressor.prepare(sample.points, rng), self.regressor.encode(sample.states)
+        targets = targets_from(self.regressor.first_guess(sample.states) if start is None else start)
+        # Without a floor, values that tend to 0 would never count as settled
+        floor = np.abs(sample.reward).max() or np.abs(targets).max()
+        for _ in itertools.repeat(None, rounds or self.rounds):
+            stop_if_asked()
+            if not floor <= limit:
+                raise Diverged
+            fit = refit(targets)
+            q = fit.predict(inputs)
+            old, targets = targets, targets_from(q)
+            moved, size = np.abs(targets - old), np.abs(targets)
+            change, largest = moved.max(), size.max()
+            if not largest <= limit:
+                raise Diverged
+            converged = change <= self.tolerance * (largest + floor)
+            converged = converged and (moved <= self.tolerance * (size + floor)).all()
+            yield Round(coverage, fit, q, sample.residual(q, targets), change, bool(converged))
+            if converged:
+                return
+
+
+def method_of(
+    context: Context,
+    value: Choice,
+    by_action: bool,
+    time: str = "in_state",
+    unseen_actions: str = "avoid",
+    rounds: int | None = None,
+    tolerance: float = 1e-10,
+) -> Method:
+    """From the parameters that fitted agents have in common."""
+    regressor, gamma = regressor_of(context, value, by_action, time), context.gamma
+    ample = 10_000 if gamma == 1 else min(max(10_000, round(30 / (1 - gamma))), 1_000_000)
+    rounds = rounds or max(ample if regressor.exact else 50, context.problem.horizon or 0)
+    return Method(context, regressor, by_action, unseen_actions == "avoid", rounds, tolerance)
+
+
+def last(rounds: Iterator[Round]) -> Round:
+    for latest in rounds:  # noqa: B007
+        pass
+    return latest

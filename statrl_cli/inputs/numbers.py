@@ -1,0 +1,67 @@
+"""Numbers as people and spreadsheets write them: 0.5, 0,5, 1/3, 50%, 1,234.5 and 1 234,5."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
+
+
+def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{grouping} '\u00a0\u202f\u2019]\d{{3}})+|\d+|(?=[{mark}]\d)"
+    return re.compile(rf"([-+]?)({whole})(?:[{mark}](\d*))?([eE][-+]?\d+)?", re.ASCII)
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def _reading(text: str, mark: str) -> float:
+    """The number if `mark` is the decimal mark, and otherwise NaN."""
+    if match := _PATTERNS[mark].fullmatch(text):
+        sign, whole, fraction, exponent = match.groups("")
+        return float(
+            f"{sign}0{whole if whole.isdigit() else ''.join(filter(str.isdigit, whole))}.{fraction}{exponent}"
+        )
+    if text.count("%") == 1 and text.endswith("%"):
+        return _reading(text[:-1].rstrip(), mark) / 100
+    if text.count("/") == 1:
+        above, below = (_reading(part.strip(), mark) for part in text.split("/"))
+        return above / below if below else math.nan
+    return math.nan
+
+
+def readings(text: str) -> tuple[float, float]:
+    """What a text means with a decimal point, and with a decimal comma. NaN where it means nothing."""
+    text = text.strip().translate(_MINUS_SIGNS)
+    return _reading(text, "."), _reading(text, ",")
+
+
+def decimal_mark(all_readings: Iterable[tuple[float, float]]) -> str | None:
+    """The mark of a file's numbers, if those that can be read in only one way agree on it."""
+    marks = {
+        "," if math.isnan(point) else "."
+        for point, comma in all_readings
+        if math.isnan(point) != math.isnan(comma)
+    }
+    return marks.pop() if len(marks) == 1 else None
+
+
+def resolve(text: str, point: float, comma: float, mark: str | None, comma_separated: bool) -> float:
+    """The one number that a cell means. NaN if it means none, or two and nothing in its file tells which."""
+    if math.isnan(point) or math.isnan(comma) or point == comma:
+        return comma if math.isnan(point) else point
+    if mark is None:
+        return point if comma_separated and "," not in text else math.nan
+    return point if mark == "." else comma
+
+
+def why_not_a_number(text: str) -> str:
+    point, comma = readings(text)
+    if not text.strip():
+        return "is blank"
+    if math.isfinite(point) and math.isfinite(comma):
+        return (
+            f"'{text}' could mean {point:.12g} or {comma:.12g}; write numbers without thousands separators, "
+            "and give this one a fourth decimal if it is a fraction"
+        )
+    return f"'{text[:40]}' is not a finite number"
