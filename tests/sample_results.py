@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.text import Text
 from scipy import stats
 
 from statrl_cli.results.results import Results
@@ -75,3 +76,8 @@ def trajectories(routes, agent="Sarsa", episode=100):
         for move, (state, after) in enumerate(zip(states, states[1:]))
     ]
     return pd.DataFrame(moves)
+
+
+def words(figure):
+    """All the text of a figure, without its line breaks."""
+    return " ".join(" ".join(text.get_text() for text in figure.findobj(Text)).split())

@@ -52,7 +52,9 @@ class Chart:
         identity = [name for name in self.identity if name != self.x and name not in split]
         self._categories = None if is_numeric(self.rows[self.x]) else pd.Index(levels(self.rows[self.x]))
         self.markers &= self.rows[self.x].nunique() <= MOST_MARKERS
-        self._looks = Looks(page, self.rows, identity, entry.color, entry.style)
+        self._looks = Looks(
+            page, self.rows, identity, entry.color or ("agent" if self.x == "agent" else None), entry.style
+        )
         self._panels = page.panels(self.rows, split)
         first_of_metric: dict[Any, Any] = {}
         for panel in self._panels:
@@ -142,6 +144,7 @@ class Chart:
         else:
             lone = np.isfinite(y).sum() == 1
             axes.plot(x, y, **look.line((self.markers and not level) or lone))
+        band: tuple[Array, ...] = ()
         if LOW in curve and curve[LOW].notna().any():
             low, high = curve[LOW].to_numpy(float), curve[HIGH].to_numpy(float)
             if self.page.entry.yscale == "log":  # a band that reaches 0 would drag the axis down with it
@@ -150,13 +153,15 @@ class Chart:
                 axes.vlines(x, low, high, colors=[look.colour])
             elif len(self._looks.each) <= 2 * MOST_NAMED:
                 axes.fill_between(x, low, high, color=look.colour, alpha=0.18, linewidth=0)
+                band = (low, high)
         if self.mark and not level:
             self.mark(axes, look, curve, x)
-        return Trace(x, y, look.label, look.colour)
+        thick = 2.2 * style.line if self.markers else 0.5 * style.line
+        return Trace(x, y, look.label, look.colour, band=band, thickness=thick)
 
     def _draw_prediction(self, axes: Any, prediction: Prediction, span: Array, log_x: bool) -> Trace:
         if prediction.x is None:
-            x = (np.geomspace if log_x else np.linspace)(*span, 100)
+            x = (np.geomspace if log_x else np.linspace)(span[0], span[1], 100)
             with np.errstate(all="ignore"):
                 y = prediction.y * x**prediction.slope
         else:
@@ -164,7 +169,7 @@ class Chart:
             x, y = np.sort(x), prediction.y[np.argsort(x)]
         dashes = palette.REFERENCE_DASHES[prediction.pattern % len(palette.REFERENCE_DASHES)]
         width = max(self.page.style.thin_line, 0.75 * self.page.style.line)
-        line = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
+        line: dict[str, Any] = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
         if prediction.x is not None and self._categories is not None:
             line |= {"linestyle": "none", "marker": "_", "markersize": 14 * width, "markeredgewidth": width}
         axes.plot(x, y, zorder=2.2, **line)

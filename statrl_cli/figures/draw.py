@@ -13,6 +13,7 @@ from statrl_cli.figures.defaults import default_entries
 from statrl_cli.figures.grid import draw_grid
 from statrl_cli.figures.heatmap import draw_heatmap
 from statrl_cli.figures.page import Page
+from statrl_cli.figures.pixels import png
 from statrl_cli.figures.replay import Animation, draw_replay
 from statrl_cli.figures.style import Style, style_named
 from statrl_cli.figures.values import draw_values
@@ -30,8 +31,8 @@ _DRAWERS: dict[str, Callable[[Any], Animation | None]] = {
     "weights": draw_weights,
     "replay": draw_replay,
 }
-# By format, the metadata to leave out so that a file is the same bytes every time.
-FORMATS = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+FORMATS = ("png", "pdf", "svg")
+_DATE_FIELDS = {"pdf": "CreationDate", "svg": "Date"}  # left out, so that a file is the same bytes every time
 
 
 def draw(results: Results, style: str = "paper", entries: Entries = None) -> dict[str, Figure]:
@@ -41,7 +42,7 @@ def draw(results: Results, style: str = "paper", entries: Entries = None) -> dic
     """
     sizes = style_named(style)
     with sizes.applied():
-        return {name: figure for name, figure, _ in _drawn(results, sizes, entries)}
+        return {name: page.figure for name, page, _ in _drawn(results, sizes, entries)}
 
 
 def render(
@@ -53,22 +54,24 @@ def render(
             raise unknown("format", suffix, FORMATS)
     sizes, files = style_named(style), {}
     with sizes.applied():
-        for name, figure, animation in _drawn(results, sizes, entries):
+        for name, page, animation in _drawn(results, sizes, entries):
             if animation:
                 files[f"{name}.gif"] = animation.gif()
             else:
-                files |= {f"{name}.{suffix}": _content(figure, suffix) for suffix in formats}
+                files |= {f"{name}.{suffix}": _content(page, suffix) for suffix in formats}
     return files
 
 
-def _content(figure: Figure, suffix: str) -> bytes:
-    figure.savefig(file := io.BytesIO(), format=suffix, metadata=FORMATS[suffix])
+def _content(page: Page[Any], suffix: str) -> bytes:
+    if suffix == "png":
+        return png(page.canvas)
+    page.figure.savefig(file := io.BytesIO(), format=suffix, metadata={_DATE_FIELDS[suffix]: None})
     return file.getvalue()
 
 
 def _drawn(
     results: Results, style: Style, entries: Entries
-) -> Iterator[tuple[str, Figure, Animation | None]]:
+) -> Iterator[tuple[str, Page[Any], Animation | None]]:
     if entries is None:
         entries = results.spec.get("figures")
     taken: set[str] = set()
@@ -80,7 +83,7 @@ def _drawn(
         while name.lower() in taken:
             name += f"_{index + 1}"
         taken.add(name.lower())
-        yield name, page.figure, animation
+        yield name, page, animation
 
 
 def _validated(given: Mapping[str, Any] | models.Figure) -> models.Figure:

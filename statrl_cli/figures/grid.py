@@ -89,13 +89,13 @@ def draw_grid(page: Page[Grid]) -> None:
 def _draw_values(
     grid: GridMap, rows: pd.DataFrame, scale: ScalarMappable, tips: bool
 ) -> tuple[dict[str, str], bool]:
-    """Colour the cells, and write the values if they fit. Gives the ink to use on each, and whether they did."""
+    """Colour the cells, and write the values if they fit. Gives each cell's ink, and whether they fit."""
     rows = rows[np.isfinite(rows["value"])]
     colours = scale.to_rgba(rows["value"].to_numpy(float))
     grid.fill(rows["state"], facecolors=colours, edgecolors="face", linewidth=0.2, zorder=1)
     inks = dict(zip(rows["state"], map(palette.ink_on, colours)))
-    style, room = grid.page.style, (0.68 if tips else 0.92) * grid.cell_size
-    largest = max(abs(scale.norm.vmin or 0), abs(scale.norm.vmax or 0))
+    style, room = grid.page.style, (0.62 if tips else 0.92) * grid.cell_size
+    largest = np.abs(scale.get_clim()).max()
     places = 2 if largest < 2 else 1 if largest < 100 else 0
     for decimals in range(places, -1 if largest > 10 else places - 1, -1):
         texts = [f"{round(value, decimals) + 0:.{decimals}f}".replace("-", MINUS) for value in rows["value"]]
@@ -126,8 +126,8 @@ def _draw_arrows(grid: GridMap, rows: pd.DataFrame, inks: dict[str, str], shape:
         for action, centre in zip(rows["action"], grid.centres(rows["state"]))
     ]
     colours = [(inks.get(state, palette.INK), share) for state, share in zip(rows["state"], rows["share"])]
-    look = {"linewidth": 0, "zorder": 4, "rasterized": len(arrows) > 2000}
-    grid.axes.add_collection(PolyCollection(arrows, facecolors=colours, **look))
+    drawn = PolyCollection(arrows, facecolors=colours, linewidth=0, zorder=4, rasterized=len(arrows) > 2000)
+    grid.axes.add_collection(drawn)
 
 
 def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFrame, panel: str) -> None:
@@ -136,16 +136,14 @@ def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFram
     for index, (look, own) in enumerate(each):
         episodes = episodes_of(own)
         routes = Counter(episode.states for episode in episodes if episode.terminated)
-        lost = len(episodes) - routes.total()
+        runs, lost = counted(len(episodes), "run"), len(episodes) - routes.total()
         name = ", ".join(filter(None, [look.label, panel])) or str(look.keys["agent"])
         if not routes:
-            page.note(f"{name}: none of {counted(len(episodes), 'run')} arrives.")
+            page.note(f"{name}: none of {runs} arrives.")
             continue
         route, count = min(routes.items(), key=lambda found: (-found[1], len(found[0])))
         never = f"; {lost} never arrive{'s' * (lost == 1)}" if lost else ""
-        page.note(
-            f"{name}: {counted(len(route) - 1, 'step')}, in {count} of {counted(len(episodes), 'run')}{never}."
-        )
+        page.note(f"{name}: {counted(len(route) - 1, 'step')}, in {count} of {runs}{never}.")
         # Shift routes apart, so that one does not hide another where they share cells.
         points = grid.centres(list(route)) + (index - (len(each) - 1) / 2) * min(0.16, 0.6 / len(each))
         grid.axes.add_line(Line2D(*points.T, linewidth=1.5 * page.style.line, zorder=5, **look.line()))

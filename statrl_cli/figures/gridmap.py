@@ -14,7 +14,7 @@ from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import matching
 
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-_FILLS = {
+_FILLS: dict[str, dict[str, Any]] = {
     "wall": {"facecolor": "#4a4a4a", "edgecolor": "#4a4a4a"},
     "hazard": {"facecolor": "#e4e4e4", "edgecolor": "#8a8a8a", "hatch": "////"},
 }

@@ -20,12 +20,14 @@ class Trace:
     label: str
     colour: Any
     theory: bool = False
+    band: tuple[Array, ...] = ()
+    thickness: float = 0.0  # in points, from the middle of the line to the edge of its markers
 
 
-def _pixels(axes: Any, trace: Trace) -> Array:
+def _pixels(axes: Any, x: Array, y: Array) -> Array:
     """Points every few pixels along the part of the curve that is in view."""
     with np.errstate(all="ignore"):
-        points = axes.transData.transform(np.column_stack([trace.x, trace.y]).astype(float))
+        points = axes.transData.transform(np.column_stack([x, y]).astype(float))
     points = points[np.isfinite(points).all(axis=1)].clip(-1e5, 1e5)
     if len(points) > 1:
         along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
@@ -42,30 +44,38 @@ def _gaps(centres: Array, half: Array, points: Array) -> Array:
 
 def _candidates(own: Array, half: Array, pad: float, bounds: Any) -> Array:
     """Centres of boxes that just clear the curve, from above or from below."""
-    x = np.linspace(bounds.x0 + half[0] + pad, bounds.x1 - half[0], _TRIES)[:, None]
+    x = np.linspace(bounds.x0 + half[0] + pad, bounds.x1 - half[0] - pad, _TRIES)[:, None]
     spanned = np.abs(own[:, 0] - x) <= half[0] + pad
-    above = np.where(spanned, own[:, 1], -np.inf).max(axis=1) + half[1] + pad
-    below = np.where(spanned, own[:, 1], np.inf).min(axis=1) - half[1] - pad
+    above = np.where(spanned, own[:, 1], -np.inf).max(axis=1, initial=-np.inf) + half[1] + pad
+    below = np.where(spanned, own[:, 1], np.inf).min(axis=1, initial=np.inf) - half[1] - pad
     centres = np.column_stack([np.tile(x[:, 0], 2), np.concatenate([above, below])])
     return centres[((centres - half >= bounds.min) & (centres + half <= bounds.max + pad)).all(axis=1)]
 
 
 def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], size: float) -> list[Trace]:
     """Label the wanted traces, and give back those with no clear place."""
-    pixels = {id(trace): _pixels(axes, trace) for trace in traces}
-    pad = 0.3 * size * axes.figure.dpi / 72
+    pixels = {id(trace): _pixels(axes, trace.x, trace.y) for trace in traces}
+    point = axes.figure.dpi / 72
+    pad = 0.25 * size * point
     taken: list[tuple[Array, Array]] = []
     left_over = []
     for trace in wanted:
         text = axes.text(0, 0, trace.label, color=trace.colour, size=size, ha="center", va="center")
         text.set(transform=axes.transAxes, in_layout=False)
         half, own = text.get_window_extent().size / 2, pixels[id(trace)]
-        centres = _candidates(own, half, pad, axes.bbox) if len(own) else np.zeros((0, 2))
+        banded = np.concatenate([own, *(_pixels(axes, trace.x, edge) for edge in trace.band)])
+        # The widest margin lets theory's label clear the markers of a curve that lies on its line.
+        margins = [pad + trace.thickness * point, pad + max(other.thickness for other in traces) * point]
+        options = [
+            _candidates(banded, half, margins[0], axes.bbox),
+            *(_candidates(own, half, margin, axes.bbox) for margin in margins),
+        ]
+        centres, off_band = np.concatenate(options), np.arange(sum(map(len, options))) < len(options[0])
         clear, rival = np.ones(len(centres), bool), np.full(len(centres), np.inf)
         for other in traces:
             if other is not trace:
                 gaps = _gaps(centres, half, pixels[id(other)])
-                clear &= gaps > 0.6 * pad
+                clear &= gaps > 0.5 * pad + other.thickness * point
                 rival = np.minimum(rival, gaps if other.theory == trace.theory else 4 * gaps + 4 * pad)
         for centre, other_half in taken:
             clear &= (np.abs(centres - centre) > half + other_half + pad * np.array([3, 0.2])).any(axis=1)
@@ -78,7 +88,7 @@ def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], si
         # Far from rivals and snug against its own curve; other things equal, towards the right.
         snug = _gaps(centres, half * (0, 1), own)
         merit = np.minimum(rival, 10 * pad) - near - 0.5 * snug + pad * centres[:, 0] / axes.bbox.width
-        best = centres[np.argmax(np.where(clear, merit, -np.inf))]
+        best = centres[np.argmax(np.where(clear, merit + 5 * pad * off_band, -np.inf))]
         text.set_position(axes.transAxes.inverted().transform(best))
         taken.append((best, half))
     return left_over

@@ -85,7 +85,7 @@ def counted(count: float, noun: str) -> str:
 
 
 def text_of(value: Any) -> str:
-    return number(float(value)) if isinstance(value, Real) and not isinstance(value, bool) else str(value)
+    return number(float(value), 4) if isinstance(value, Real) and not isinstance(value, bool) else str(value)
 
 
 def _words(name: str) -> str:

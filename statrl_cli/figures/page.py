@@ -46,6 +46,7 @@ class Page(Generic[Entry]):
         self._frame: list[Artist] = []
         self._size = (style.width, style.height)
         self._shape = (1, 1)
+        self._legend_beside = False
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.results.tables or self.results[name].empty:
@@ -56,7 +57,7 @@ class Page(Generic[Entry]):
         return self.results[name]
 
     def narrowed(self, rows: pd.DataFrame, also: Sequence[str] = ()) -> pd.DataFrame:
-        """The rows that the entry's `where` asks for. It may name these rows' columns, and those in `also`."""
+        """The rows that the entry's `where` asks for. It may name their columns, and those in `also`."""
         known = [*rows.columns, *also]
         for name, wanted in self.entry.where.items():
             if name not in known:
@@ -94,6 +95,7 @@ class Page(Generic[Entry]):
             self.note(f"{len(shown)} of {len(found):,} panels are drawn; choose with where.")
         down, across = self._shape = self._arrangement(shown, aspect)
         self._size = self._room(down, across, aspect)
+        self._legend_beside = across == 1 and aspect is None
         grid = self.figure.add_gridspec(down, across)
         panels = []
         for index, keys in enumerate(shown):
@@ -111,7 +113,8 @@ class Page(Generic[Entry]):
         down = len(set(firsts))
         if 1 < down < count <= 6 * down and all(firsts.count(first) * down == count for first in firsts):
             return down, count // down
-        height = self.style.height if aspect else min(self.style.height, 0.6 * self.style.width)
+        flat = aspect is not None and aspect < 0.6
+        height = self.style.height if flat else min(self.style.height, 0.6 * self.style.width)
 
         def panel_width(across: int) -> float:
             tall = height / math.ceil(count / across) - 2 * self.style.em
@@ -175,7 +178,7 @@ class Page(Generic[Entry]):
             self._inches(text)[1] + 1.6 * margin if text.get_text() else 0 for text in (title, footer)
         )
         self._frame = [title, footer]
-        beside = self._shape[1] == 1 and height > 0.44 * width
+        beside = self._legend_beside
         right = under_title = 0.0
         if self.legend:
             legend = self._legend(beside)

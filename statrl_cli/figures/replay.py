@@ -14,6 +14,7 @@ from statrl_cli.figures.gridmap import GridMap, aspect_of, layout_of
 from statrl_cli.figures.notation import counted, number
 from statrl_cli.figures.pacman import Board, is_board
 from statrl_cli.figures.page import Page
+from statrl_cli.figures.pixels import in_few_colours, picture
 from statrl_cli.figures.rows import matching
 from statrl_cli.spec.figures import Replay
 
@@ -67,7 +68,7 @@ class Animation:
             for artist in moving:
                 artist.set_visible(True)
                 figure.draw_artist(artist)
-            return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+            return picture(canvas)
 
         # One table of colours for all frames lets each store only what changed.
         colours = _colour_table([frame(self.moves * part // 4) for part in range(5)])
@@ -84,7 +85,7 @@ def _colour_table(samples: list[Image.Image]) -> Image.Image:
     sheet = Image.new("RGB", (width, height * len(samples)))
     for index, sample in enumerate(samples):
         sheet.paste(sample, (0, index * height))
-    return sheet.quantize(128, Image.Quantize.MAXCOVERAGE)
+    return in_few_colours(sheet)
 
 
 def draw_replay(page: Page[Replay]) -> Animation:
@@ -97,10 +98,13 @@ def draw_replay(page: Page[Replay]) -> Animation:
     layout = None if is_board(board) else layout_of(page)
     aspect = (board.count("/") + 1) / board.index("/") if layout is None else aspect_of(layout)
     colours = palette.agent_colours(page.results.manifest["agents"])
+    runs = rows["run"].nunique()
+    which = f"the median by score of {counted(runs, 'run')}" if runs > 1 else "one run"
+    page.note(f"Greedy play, with no learning: {which}.")
     screens = []
     for panel in page.panels(rows, [*entry.panels, *page.results.keys, time], aspect + 0.08):
         own = matching(rows, panel.keys)
-        episode = _typical(page, own)
+        episode = _typical(own)
         scene = (
             Board(panel.axes, episode.states[0])
             if layout is None
@@ -130,8 +134,6 @@ def draw_replay(page: Page[Replay]) -> Animation:
     return Animation(page, screens, moves)
 
 
-def _typical(page: Page[Replay], rows: pd.DataFrame) -> Episode:
+def _typical(rows: pd.DataFrame) -> Episode:
     episodes = sorted(episodes_of(rows), key=lambda episode: sum(episode.rewards))
-    which = f"the median by score of {counted(len(episodes), 'run')}" if len(episodes) > 1 else "one run"
-    page.note(f"Greedy play, with no learning: {which}.")
     return episodes[(len(episodes) - 1) // 2]

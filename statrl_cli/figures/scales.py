@@ -40,7 +40,7 @@ def set_scale(axes: Any, which: str, log: bool, points: Array, whole: bool = Fal
         axis.set_major_locator(_DecadeTicks(numticks=8))
         axis.set_minor_formatter(NullFormatter())
         if which == "x" and len(distinct) > 1 and (np.log2(distinct) % 1 == 0).all():
-            axis.set_major_locator(FixedLocator(distinct, nbins=8))
+            axis.set_major_locator(FixedLocator(distinct.tolist(), nbins=8))
             axis.set_minor_locator(NullLocator())
     else:
         whole = (whole or which == "x") and bool((distinct % 1 == 0).all())

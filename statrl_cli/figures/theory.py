@@ -13,7 +13,7 @@ from statrl_cli.figures.rows import Keys, combinations, exactly, matching, sprea
 from statrl_cli.results.select import select
 from statrl_cli.spec.figures import Line
 
-MOST_ANSWERS = 6
+MOST_ANSWERS = 12
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def exact_lines(
         return []
     rows = rows.assign(value=rows["value"].round(9))
     along = [x] if x in rows and rows[x].notna().all() and rows["value"].nunique() > 1 else []
-    columns = varying(rows, [name for name in [*page.results.keys, "time"] if name != x])
+    columns = varying(rows, [name for name in [*page.results.keys, "time", "weight"] if name != x])
 
     def decides(columns: list[str]) -> bool:
         return len(rows.drop_duplicates([*columns, "value"])) == len(

@@ -16,13 +16,15 @@ def draw_weights(page: Page[Weights]) -> None:
     # With several weights a colour each, configurations can be told apart only by panel.
     placed = [entry.color, entry.style, *entry.panels]
     apart = [name for name in results.keys if name not in placed] if varying(rows, ["weight"]) else []
+    if (answers := results.tables.get("reference_weights")) is not None:
+        answers = answers[answers["weight"].isin(rows["weight"])]
     chart = Chart(
         page,
         rows,
         results.time,
         ["weight", *results.keys],
         y_label=lambda _: page.label("weight"),
-        theory=lambda panel: predictions(page, panel.keys, None, results.time),
+        theory=lambda panel: predictions(page, panel.keys, answers, results.time),
         panel_columns=apart,
     )
     chart.draw()
