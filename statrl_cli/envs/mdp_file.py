@@ -25,8 +25,8 @@ class MdpFile:
         at = {column: header.position(column) for column in COLUMNS}
         texts = [at[column] for column in ("state", "action", "next_state", "terminated")]
         self.table = table = Table(header, texts, [at["probability"], at["reward"]])
-        self.states = states = table.labels_in_order(at["state"], at["next_state"])
-        self.actions = actions = table.labels_in_order(at["action"])
+        self.states = states = table.labels(at["state"], at["next_state"])
+        self.actions = actions = table.labels(at["action"])
         check_size(len(states) * len(actions), len(table))
 
         self.state = state = table.indices(at["state"], states)

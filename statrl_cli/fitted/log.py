@@ -1,6 +1,7 @@
 """A user's own transitions, from a CSV file."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -97,6 +98,15 @@ def _within_horizon(log: Log, problem: Problem) -> Log:
     return replace(log, transitions=moves, action_probability=chances, notes=notes)
 
 
+def _look_alikes(what: str, labels: Any) -> Iterator[str]:
+    """A slip of the keyboard makes a new label, which no list of valid ones can catch."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if (first := seen.setdefault(label.casefold().rstrip("."), label)) != label:
+            yield f"The {what} '{first}' and '{label}' look alike, but are taken as different."
+            return
+
+
 def _in_episodes(read: LogColumns) -> Log:
     name, rows = read.table.header.file_name, counted(len(read.moves), "row")
     ignored = (f"Columns that were not used: {', '.join(read.unused[:30])}.",) if read.unused else ()
@@ -119,8 +129,10 @@ def load_log(
 ) -> tuple[Problem, Log]:
     """The log in the problem's own states and actions. With no problem, the log's labels make one."""
     read = LogColumns(file, columns, problem and without_time(problem))
+    log = _in_episodes(read)
     if problem is None:
         problem = replace(read.problem, gamma=gamma)
+        alike = (*_look_alikes("states", problem.states or ()), *_look_alikes("actions", problem.actions))
+        log = replace(log, notes=log.notes + alike)
         problem = with_horizon(problem, horizon) if horizon else problem
-    log = _in_episodes(read)
     return problem, _within_horizon(log, problem) if problem.horizon else log

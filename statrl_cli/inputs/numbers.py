@@ -33,6 +33,8 @@ def _reading(text: str, mark: str) -> float:
 def readings(text: str) -> tuple[float, float]:
     """What a text means with a decimal point, and with a decimal comma. NaN where it means nothing."""
     text = text.strip().translate(_MINUS_SIGNS)
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
     return _reading(text, "."), _reading(text, ",")
 
 
