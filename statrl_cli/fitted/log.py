@@ -61,8 +61,9 @@ def _episode_order(episode: Array) -> tuple[Any, Array]:
 
 
 def _times(begins: Array) -> Array:
-    firsts = np.flatnonzero(begins).astype(np.int32)
-    return np.arange(len(begins), dtype=np.int32) - firsts.repeat(np.diff(firsts, append=len(begins)))
+    firsts, steps = np.flatnonzero(begins), np.ones(len(begins), np.int32)
+    steps[firsts] = 1 - np.diff(firsts, prepend=-1)
+    return np.cumsum(steps, out=steps)
 
 
 def _first_break(read: LogColumns, moves: Transitions, order: Any, begins: Array) -> str | None:

@@ -8,13 +8,15 @@ import functools
 import math
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from statrl_cli.agents.rollout import Transitions
 from statrl_cli.arrays import Array
 from statrl_cli.envs.problem import Problem
 from statrl_cli.fitted.regression import Points
+from statrl_cli.inputs.codes import Coder
+
+ROWS_A_BATCH = 2**15  # so that the work stays in the cache
 
 
 class Layout:
@@ -33,13 +35,15 @@ class Layout:
             self._keep_apart(action)
 
     def _merge(self, count: int, action: Array) -> None:
-        moves, key = self.moves, self.moves.state.astype(np.int64)
-        key *= self.width
-        key += action
-        key *= count + 1
-        key += np.where(moves.terminated, count, moves.next_state)
-        self.outcome, distinct = pd.factorize(key)
-        pair, next_state = np.divmod(distinct, count + 1)
+        moves, coder = self.moves, Coder()
+        self.outcome = np.empty(len(moves), np.intp)
+        for first in range(0, len(moves), ROWS_A_BATCH):
+            rows = slice(first, first + ROWS_A_BATCH)
+            pair = moves.state[rows].astype(np.int64) * self.width + action[rows]
+            self.outcome[rows] = coder.codes(
+                pair * (count + 1) + np.where(moves.terminated[rows], count, moves.next_state[rows])
+            )
+        pair, next_state = np.divmod(coder.distinct.astype(np.int64), count + 1)
         pairs, self.point = np.unique(pair, return_inverse=True)
         state, self.action = np.divmod(pairs, self.width)
         self.goes_on = next_state < count
@@ -71,6 +75,7 @@ class Sample:
         weight = np.bincount(layout.point, self._outcome_weight)
         self.points = Points(layout.states[layout.at], layout.action, weight)
         self._shares = weight / weight.sum()
+        self._cell = layout.action * len(layout.states) + layout.at
 
     def mean(self, by_row: Array) -> Array:
         """The mean of something over each point's rows."""
@@ -95,5 +100,5 @@ class Sample:
 
     def residual(self, q: Array, targets: Array) -> float:
         """The root mean square, over the rows, of how far a fit's outputs at `states` are from targets."""
-        gaps = targets - q[self.layout.at, self.layout.action]
+        gaps = targets - q.ravel("F").take(self._cell)
         return math.sqrt(self._shares @ (gaps * gaps))

@@ -12,9 +12,11 @@ import pandas as pd
 
 from statrl_cli.arrays import Array
 from statrl_cli.errors import InputError
+from statrl_cli.inputs.codes import Coder
 from statrl_cli.inputs.header import NOT_UTF8, Header
 
-SAMPLED_ROWS = 200
+SAMPLED_ROWS = 100
+CELLS_A_BATCH = 2**19
 SHORT = np.dtype("S8")  # cells that fit are compared as integers, and never become Python strings
 SKIPPED = np.dtype("S1")
 
@@ -31,17 +33,6 @@ class Texts:
     codes: Array
     cells: list[str]
 
-    @classmethod
-    def of(cls, column: Array, short: bool) -> Self:
-        if not short:
-            codes, cells = pd.factorize(column)
-            return cls(codes, [_tidied(cell) for cell in cells])
-        codes, packed = pd.factorize(np.ascontiguousarray(column, SHORT).view(np.uint64), size_hint=1024)
-        cells = packed.view(SHORT).tolist()
-        if max(map(len, cells)) == SHORT.itemsize:
-            raise OverflowError("a cell may have been cut short")
-        return cls(codes, [_tidied(cell.decode()) for cell in cells])
-
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -57,6 +48,34 @@ class Texts:
     def only(self, rows: Array) -> Self:
         codes, kept = pd.factorize(self.codes[rows])
         return type(self)(codes, [self.cells[code] for code in kept])
+
+
+class _Column:
+    """Gathers a column's batches. Short cells are coded at once, while they are still in the cache."""
+
+    def __init__(self, kind: Any, expected: int) -> None:
+        self.kind, self.coder, self.count = kind, Coder(), 0
+        self.cells = np.empty(expected, np.int32 if kind is SHORT else kind)
+
+    def add(self, batch: Array) -> None:
+        first, self.count = self.count, self.count + len(batch)
+        if self.count > len(self.cells):
+            self.cells = np.resize(self.cells, self.count + self.count // 2)
+        self.cells[first : self.count] = (
+            self.coder.codes(np.asarray(batch, SHORT)) if self.kind is SHORT else batch
+        )
+
+    def whole(self) -> Any:
+        joined = self.cells[: self.count]
+        if self.kind is object:
+            codes, cells = pd.factorize(joined)
+            return Texts(codes, [_tidied(cell) for cell in cells])
+        if self.kind is not SHORT:
+            return joined
+        packed = self.coder.distinct.view(SHORT).tolist()
+        if max(map(len, packed)) == SHORT.itemsize:
+            raise OverflowError("a cell may have been cut short")
+        return Texts(joined, [_tidied(cell.decode()) for cell in packed])
 
 
 class Rows:
@@ -90,35 +109,40 @@ class Rows:
                 )
         return InputError(f"{name}, line {line}: a quote is never closed")
 
+    def _batches(self, kinds: dict[int, Any]) -> Iterator[pd.DataFrame]:
+        options: dict[str, Any] = {"na_filter": False, "skipinitialspace": True, "low_memory": False}
+        rows = max(CELLS_A_BATCH // self._width, 1)
+        try:
+            stream, names = self.header.rows(), range(self._width)
+            with pd.read_csv(
+                stream, sep=self.header.separator, names=names, dtype=kinds, chunksize=rows, **options
+            ) as batches:
+                yield from batches
+        except UnicodeDecodeError as error:
+            raise InputError(f"{self.header.file_name} {NOT_UTF8}") from error
+        except pd.errors.ParserError as error:
+            raise self._ragged() from error
+
     def _parse(self, types: dict[int, Any]) -> dict[int, Any]:
         """The used columns, as text unless they have a type."""
         spare = range(self._named, self._width)
         kinds = (
             dict.fromkeys(range(self._width), SKIPPED) | dict.fromkeys([*self.used, *spare], object) | types
         )
-        try:
-            frame = pd.read_csv(
-                self.header.rows(),
-                sep=self.header.separator,
-                names=range(self._width),
-                dtype=kinds,
-                na_filter=False,
-                skipinitialspace=True,
-            )
-        except UnicodeDecodeError as error:
-            raise InputError(f"{self.header.file_name} {NOT_UTF8}") from error
-        except pd.errors.ParserError as error:
-            raise self._ragged() from error
-        # pandas makes an index of leading cells when a first row has too many
-        if not isinstance(frame.index, pd.RangeIndex) or any(
-            any(Texts.of(frame[k].to_numpy(), False).cells) for k in spare
-        ):
+        row_bytes = np.mean([sum(map(len, cells)) + len(cells) for cells in self._sample])
+        columns = {
+            k: _Column(kinds[k], int(len(self.header.content) / row_bytes)) for k in [*self.used, *spare]
+        }
+        for batch in self._batches(kinds):
+            if not isinstance(
+                batch.index, pd.RangeIndex
+            ):  # pandas makes an index of a first row's extra cells
+                raise self._ragged()
+            for k, column in columns.items():
+                column.add(batch[k].to_numpy())
+        if any(any(columns.pop(k).whole().cells) for k in spare):
             raise self._ragged()
-        columns = {k: frame.pop(k).to_numpy() for k in self.used}
-        for k in self.used:
-            if kinds[k] is object or kinds[k] is SHORT:
-                columns[k] = Texts.of(columns[k], kinds[k] is SHORT)
-        return columns
+        return {k: columns.pop(k).whole() for k in self.used}
 
     def _quick_types(self, numbers: Sequence[int], keys: Sequence[int]) -> dict[int, Any]:
         def sampled(position: int) -> Iterator[str]:
