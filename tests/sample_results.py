@@ -1,5 +1,7 @@
 """Results made up by hand, for tests of what is drawn or computed from tables alone."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from matplotlib.text import Text
@@ -73,7 +75,7 @@ def trajectories(routes, agent="Sarsa", episode=100):
         {"agent": agent, "episode": episode, "run": run, "move": move, "state": state, "action": "up"}
         | {"reward": -1.0, "next_state": after, "terminated": ends and move == len(states) - 2}
         for run, (states, ends) in enumerate(routes)
-        for move, (state, after) in enumerate(zip(states, states[1:]))
+        for move, (state, after) in enumerate(itertools.pairwise(states))
     ]
     return pd.DataFrame(moves)
 

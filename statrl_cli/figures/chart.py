@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
+from matplotlib.collections import FillBetweenPolyCollection, LineCollection
 from matplotlib.lines import Line2D
 
 from statrl_cli.arrays import Array
@@ -103,14 +103,20 @@ class Chart:
             traces.append(self._draw_prediction(axes, prediction, span, log_x))
         if rows[Y].isna().all():
             axes.text(0.5, 0.6, self._why_empty(), transform=axes.transAxes, ha="center", color=palette.GREY)
+        scales.make_room(axes, traces, entry.yscale == "log")
         axes.grid(axis="y")
         if self._categories is None:
             scales.set_scale(axes, "x", log_x, everywhere)
         else:
-            scales.set_categories(self.page, axes, list(self._categories), len(self._panels))
+            scales.set_categories(
+                self.page, axes, [self._category(name) for name in self._categories], len(self._panels)
+            )
         scales.set_scale(
             axes, "y", entry.yscale == "log" and rows[Y].notna().any(), rows[Y].dropna().to_numpy()
         )
+
+    def _category(self, name: Any) -> Any:
+        return self.page.describe({"agent": name}) if self.x == "agent" else name
 
     def _why_empty(self) -> str:
         if self.rows[Y].notna().any() and self.page.entry.yscale == "log":
@@ -143,7 +149,8 @@ class Chart:
             axes.plot(x, y, **look.line(True) | solid, alpha=0.4 if "run" in curve else 1)
         else:
             lone = np.isfinite(y).sum() == 1
-            axes.plot(x, y, **look.line((self.markers and not level) or lone))
+            width = max(style.thin_line, 0.75 * style.line) if len(x) > 200 else style.line
+            axes.plot(x, y, linewidth=width, **look.line((self.markers and not level) or lone))
         band: tuple[Array, ...] = ()
         if LOW in curve and curve[LOW].notna().any():
             low, high = curve[LOW].to_numpy(float), curve[HIGH].to_numpy(float)
@@ -152,12 +159,15 @@ class Chart:
             if apart or len(x) == 1:
                 axes.vlines(x, low, high, colors=[look.colour])
             elif len(self._looks.each) <= 2 * MOST_NAMED:
-                axes.fill_between(x, low, high, color=look.colour, alpha=0.18, linewidth=0)
+                shaded = FillBetweenPolyCollection(
+                    "x", x, low, high, color=look.colour, alpha=0.18, linewidth=0
+                )
+                axes.add_collection(shaded, autolim=False)
                 band = (low, high)
         if self.mark and not level:
             self.mark(axes, look, curve, x)
         thick = 2.2 * style.line if self.markers else 0.5 * style.line
-        return Trace(x, y, look.label, look.colour, band=band, thickness=thick)
+        return Trace(x, y, look.label, palette.shade(look.colour, 0.25), band=band, thickness=thick)
 
     def _draw_prediction(self, axes: Any, prediction: Prediction, span: Array, log_x: bool) -> Trace:
         if prediction.x is None:
@@ -172,7 +182,7 @@ class Chart:
         line: dict[str, Any] = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
         if prediction.x is not None and self._categories is not None:
             line |= {"linestyle": "none", "marker": "_", "markersize": 14 * width, "markeredgewidth": width}
-        axes.plot(x, y, zorder=2.2, **line)
+        axes.plot(x, y, zorder=1.9, **line)
         self._theory_key[prediction.label] = Line2D([], [], **line)
         return Trace(x, y, prediction.label, palette.GREY, theory=True)
 

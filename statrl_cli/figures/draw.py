@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 from pydantic import ValidationError
 
 from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.figures import footer
 from statrl_cli.figures.curves import draw_curves
 from statrl_cli.figures.defaults import default_entries
 from statrl_cli.figures.grid import draw_grid
 from statrl_cli.figures.heatmap import draw_heatmap
-from statrl_cli.figures.page import Page
+from statrl_cli.figures.page import NoRows, Page
 from statrl_cli.figures.pixels import png
 from statrl_cli.figures.replay import Animation, draw_replay
 from statrl_cli.figures.style import Style, style_named
@@ -78,12 +79,29 @@ def _drawn(
     for index, given in enumerate(default_entries(results) if entries is None else entries):
         with under("figures", index):
             page = Page(results, _validated(given), style)
-            animation = _DRAWERS[page.entry.kind](page)
+            try:
+                animation = _DRAWERS[page.entry.kind](page)
+            except NoRows:
+                page, animation = Page(results, page.entry, style), None
+                if not _draw_divergence(page):
+                    raise
         name = f"{results.name}_{page.entry.name or page.entry.kind}" if index else results.name
         while name.lower() in taken:
             name += f"_{index + 1}"
         taken.add(name.lower())
         yield name, page, animation
+
+
+def _draw_divergence(page: Page[Any]) -> bool:
+    """Runs that diverge leave no estimates, and that is a finding and no fault of the entry's."""
+    rows = footer.configurations(page)
+    if rows.empty or rows["runs"].any() or not rows["diverged"].all():
+        return False
+    (panel,) = page.panels(rows, [], aspect=0.2, frame_on=False, xticks=[], yticks=[])
+    panel.axes.text(0.5, 0.5, "Every run diverged", ha="center")
+    footer.note_runs(page)
+    page.arrange()
+    return True
 
 
 def _validated(given: Mapping[str, Any] | models.Figure) -> models.Figure:

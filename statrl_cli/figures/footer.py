@@ -73,6 +73,8 @@ def note_score(page: Page[Any]) -> None:
             scores[regime] = f"its mean over the last {counted(as_number(score['last']), time)}"
         else:
             scores[regime] = f"its mean over {whole}" if score == "mean" else f"its value after {whole}"
+    if set(scores.values()) == {"its value after all its iterations"}:
+        return
     if len(set(scores.values())) == 1:
         page.note(f"A run's score is {scores[regimes[0]]}.")
     elif scores:

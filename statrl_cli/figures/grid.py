@@ -50,7 +50,7 @@ def draw_grid(page: Page[Grid]) -> None:
     if paths is not None and time not in [*entry.where, *entry.panels]:
         paths = paths[paths[time] == paths.groupby(page.results.keys, dropna=False)[time].transform("max")]
     if layers:
-        rows, split = next(iter(layers.values())), moments(page)
+        rows, split = max(layers.values(), key=lambda layer: time in layer), moments(page)
         footer.note_runs(page)
     else:  # paths share a map, unless their problems differ
         rows, split = layout if paths is None else paths, varying(layout, page.results.keys)
@@ -59,7 +59,6 @@ def draw_grid(page: Page[Grid]) -> None:
     maps = [GridMap(page, panel, layout) for panel in panels]
     values = layers.get("values")
     if values is not None:
-        values = values[~values["state"].isin(layout["state"][layout["kind"].isin(["wall", "hazard"])])]
         scale = ScalarMappable(*palette.value_scale(values["value"].to_numpy(float))[::-1])
         page.colour_bar(scale, panels, page.label("value"))
     if paths is not None:
@@ -74,7 +73,8 @@ def draw_grid(page: Page[Grid]) -> None:
         faint = (
             "; fainter ones are chosen less often" if (greedy["share"] < 0.99).any() else ", ties included"
         )
-        page.note(f"Arrows show the policy's actions{faint}.")
+        final = "final " if time in rows and time not in greedy else ""
+        page.note(f"Arrows show the {final}policy's actions{faint}.")
     page.arrange()
     for panel, grid in zip(panels, maps):
         inks: dict[str, str] = {}
@@ -119,7 +119,6 @@ def _outline(action: str, shape: Array) -> Array:
 
 
 def _draw_arrows(grid: GridMap, rows: pd.DataFrame, inks: dict[str, str], shape: Array) -> None:
-    rows = rows[~rows["state"].isin(grid.cells.index[grid.cells["kind"] == "wall"])]
     outlines = {action: _outline(str(action), shape) for action in rows["action"].unique()}
     arrows = [
         np.column_stack([outlines[action].real, outlines[action].imag]) + centre
@@ -137,7 +136,7 @@ def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFram
         episodes = episodes_of(own)
         routes = Counter(episode.states for episode in episodes if episode.terminated)
         runs, lost = counted(len(episodes), "run"), len(episodes) - routes.total()
-        name = ", ".join(filter(None, [look.label, panel])) or str(look.keys["agent"])
+        name = ", ".join(filter(None, [look.label, panel])) or page.describe({"agent": look.keys["agent"]})
         if not routes:
             page.note(f"{name}: none of {runs} arrives.")
             continue

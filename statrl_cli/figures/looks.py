@@ -1,7 +1,7 @@
 """How each curve of a figure looks and is named."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Looks:
     def _colours_of(self, column: pd.Series) -> dict[Any, Any]:
         found = levels(column)
         if self._by == "agent":
-            colours = palette.agent_colours(self._page.results.manifest["agents"])
+            colours = palette.agent_colours(self._page.results.manifest)
             return {agent: colours[agent] for agent in found}
         if is_numeric(column) and (self._by != "weight" or len(found) > len(palette.COLOURS)):
             return dict(zip(found, palette.ordered_colours(len(found))))
@@ -86,12 +86,19 @@ class Looks:
                 list(self._colours).index(level) if level in self._colours and len(shown) <= MOST_NAMED else 0
             )
         label = self._page.describe({name: keys[name] for name in self._named if name in keys})
-        return Look(keys, label or (str(keys["agent"]) if self._named else ""), colour, pattern)
+        return Look(
+            keys,
+            label or (self._page.describe({"agent": keys["agent"]}) if self._named else ""),
+            colour,
+            pattern,
+        )
 
     def legend(self, markers: bool = False) -> dict[str, Any]:
         """Each curve by name, or for many curves, a key to the colours and one to the dashes."""
         looks = self.each
-        if len(looks) > MOST_NAMED:
+        if self._by not in self._named and len(self._colours) > 1:  # the axis or the panel names the colours
+            looks = [replace(look, colour=palette.INK) for look in looks]
+        elif len(looks) > MOST_NAMED:
             colours = [({self._by: level}, colour) for level, colour in self._colours.items()]
             looks = [Look(keys, self._page.describe(keys), colour, 0) for keys, colour in spread(colours, 8)]
             if len(self._patterns) <= len(palette.DASHES):

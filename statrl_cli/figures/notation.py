@@ -53,6 +53,14 @@ _QUANTITIES = {
     "won": "Games won",
     "test_won": "Test games won",
 }
+_IN_ALGORITHMS = {
+    "q": "Q",
+    "td": "TD",
+    "mc": "Monte Carlo",
+    "lstd": "LSTD",
+    "sarsa": "Sarsa",
+    "reinforce": "REINFORCE",
+}
 REFERENCES = {
     "optimal": "Optimal",
     "epsilon_greedy": "ε-greedy on Q*",
@@ -90,6 +98,13 @@ def text_of(value: Any) -> str:
 
 def _words(name: str) -> str:
     return name.removeprefix("env.").removeprefix("value.").replace("_", " ").replace(".", " ").strip()
+
+
+def algorithm_name(registered: str) -> str:
+    """`double_q_learning` as "Double Q-learning"."""
+    name = " ".join(_IN_ALGORITHMS.get(word, word) for word in registered.split("_"))
+    name = name.replace("Q ", "Q-").replace("plug in", "plug-in").replace("actor critic", "actor-critic")
+    return name[:1].upper() + name[1:]
 
 
 def axis_label(name: str, own: Mapping[str, str]) -> str:

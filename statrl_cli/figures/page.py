@@ -28,6 +28,10 @@ Entry = TypeVar("Entry", bound=entries.Figure)
 MOST_PANELS = 20
 
 
+class NoRows(InputError):
+    """The tables hold nothing of what a figure asks for."""
+
+
 @dataclass(frozen=True)
 class Panel:
     axes: Any
@@ -50,7 +54,7 @@ class Page(Generic[Entry]):
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.results.tables or self.results[name].empty:
-            raise InputError(
+            raise NoRows(
                 f"this figure needs the table '{name}', which these results lack; "
                 "run statrl sweep with the figure in the spec"
             )
@@ -64,9 +68,9 @@ class Page(Generic[Entry]):
                 raise unknown("column", name, known, ("where", name))
             if name in rows and select(rows, {name: wanted}).empty:
                 some = ", ".join(map(str, spread(rows[name].dropna().unique().tolist(), 12)))
-                raise InputError(f"no row has {name} {wanted}; there are {some}", ("where", name))
+                raise NoRows(f"no row has {name} {wanted}; there are {some}", ("where", name))
         if (rows := matching(rows, self.entry.where)).empty:
-            raise InputError("no row meets all of these conditions", ("where",))
+            raise NoRows("no row meets all of these conditions", ("where",))
         return rows
 
     def note(self, sentence: str) -> None:
@@ -78,6 +82,8 @@ class Page(Generic[Entry]):
         return notation.axis_label(column, self.entry.labels)
 
     def describe(self, keys: Keys) -> str:
+        if (agent := keys.get("agent")) and self.results.manifest["agents"].get(agent) == agent:
+            keys = keys | {"agent": notation.algorithm_name(agent)}  # the spec gave it no label
         return ", ".join(notation.setting(name, value, self.entry.labels) for name, value in keys.items())
 
     def panels(

@@ -31,14 +31,26 @@ _BY_ALGORITHM = {
     "mc_control": ORANGE,
     "residual_gradient": WINE,
     "lstd": GREEN,
+    "expected_td": INDIGO,
+    "fitted_evaluation direct": ORANGE,
+    "fitted_evaluation iterative": BLUE,
+    "fitted_q_iteration": RED,
+    "fitted_policy_iteration": GREEN,
+    "value_iteration": BLUE,
+    "q_value_iteration": RED,
+    "policy_iteration": GREEN,
     "plug_in": PINK,
     "reinforce": RED,
     "actor_critic": BLUE,
 }
 
 
-def agent_colours(algorithms: Mapping[str, str]) -> dict[str, str]:
+def agent_colours(manifest: Mapping[str, Any]) -> dict[str, str]:
     """By label. The first agent of each algorithm has that algorithm's colour; others take a free one."""
+    algorithms = dict(manifest["agents"])
+    for label, resolved in manifest.get("resolved", {}).items():
+        if (variant := f"{algorithms[label]} {resolved['agent'].get('method')}") in _BY_ALGORITHM:
+            algorithms[label] = variant
     chosen: dict[str, str] = {}
     for label in sorted(algorithms, key=lambda label: algorithms[label] not in _BY_ALGORITHM):
         algorithm = algorithms[label]
@@ -52,7 +64,7 @@ def agent_colours(algorithms: Mapping[str, str]) -> dict[str, str]:
 
 def ordered_colours(count: int) -> list[Any]:
     """For levels that have an order, such as step sizes or times: from light to dark."""
-    return [tuple(colour) for colour in colormaps["viridis"](np.linspace(0.78, 0.05, count))]
+    return [tuple(colour) for colour in colormaps["viridis"](np.linspace(0.72, 0.05, count))]
 
 
 def shade(colour: Any, darkness: float) -> tuple[float, ...]:

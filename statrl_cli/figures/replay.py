@@ -97,7 +97,7 @@ def draw_replay(page: Page[Replay]) -> Animation:
     board = str(rows["state"].iloc[0])
     layout = None if is_board(board) else layout_of(page)
     aspect = (board.count("/") + 1) / board.index("/") if layout is None else aspect_of(layout)
-    colours = palette.agent_colours(page.results.manifest["agents"])
+    colours = palette.agent_colours(page.results.manifest)
     runs = rows["run"].nunique()
     which = f"the median by score of {counted(runs, 'run')}" if runs > 1 else "one run"
     page.note(f"Greedy play, with no learning: {which}.")

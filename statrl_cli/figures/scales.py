@@ -3,10 +3,19 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import (
+    FixedLocator,
+    Formatter,
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    NullLocator,
+)
 
 from statrl_cli.arrays import Array
-from statrl_cli.figures.notation import number, text_of
+from statrl_cli.figures.labelling import Trace
+from statrl_cli.figures.notation import MINUS, number, text_of
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import spread
 
@@ -45,12 +54,44 @@ def set_scale(axes: Any, which: str, log: bool, points: Array, whole: bool = Fal
     else:
         whole = (whole or which == "x") and bool((distinct % 1 == 0).all())
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=3))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value if log else _snapped(value, axis))))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)) if log else _EvenTicks())
 
 
-def _snapped(value: float, axis: Any) -> float:
-    """Rounding can put the tick at 0 a hair away from it."""
-    return 0.0 if abs(value) < 1e-9 * abs(np.ptp(axis.get_view_interval())) else value
+class _EvenTicks(Formatter):
+    """As many decimals on every tick as their spacing needs."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return number(x)
+
+    def format_ticks(self, values: Any) -> list[str]:
+        step = np.abs(np.diff(values)).min() if len(values) > 1 else 0
+        if step == 0:
+            return list(map(number, values))
+        decimals = -int(np.floor(np.log10(step) + 1e-6))
+        rounded = [round(value, decimals) + 0 for value in values]
+        if not 1e-3 <= np.abs(values).max() < 1e7:
+            return list(map(number, rounded))
+        return [f"{value:,.{max(decimals, 0)}f}".replace("-", MINUS) for value in rounded]
+
+
+def make_room(axes: Any, traces: list[Trace], log: bool) -> None:
+    """Widen the y axis for the bands, though not for a few freak ones, and never zoom in on rounding."""
+    forward, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
+    with np.errstate(all="ignore"):
+        heights = forward(np.concatenate([np.zeros(0), *(trace.y for trace in traces)]))
+        edges = forward(
+            np.concatenate([np.zeros((2, 0)), *(trace.band for trace in traces if trace.band)], axis=1)
+        )
+    heights, edges = heights[np.isfinite(heights)], edges[:, np.isfinite(edges).all(axis=0)]
+    if not len(heights):
+        return
+    low, high = heights.min(), heights.max()
+    if edges.size:
+        slack = max(0.15 * (high - low), np.median(edges[1] - edges[0]))
+        low, high = np.clip([edges.min(), edges.max()], [low - slack, high], [low, high + slack])
+    if high - low < 1e-4 * abs(high):
+        low, high = low - 0.05 * abs(low), high + 0.05 * abs(high)
+    axes.update_datalim([(1, back(low)), (1, back(high))], updatex=False)
 
 
 def set_categories(page: Page[Any], axes: Any, names: list[Any], panels: int) -> None:

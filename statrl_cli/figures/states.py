@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from statrl_cli.figures.chart import HIGH, LOW, Y
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import varying
+from statrl_cli.results.statistics import t_quantile
 
 
 def coordinates(page: Page[Any]) -> list[str]:
@@ -41,9 +41,7 @@ def by_state(page: Page[Any], table: str) -> pd.DataFrame:
 
 def with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     """The 95% t interval of a mean `value`."""
-    runs = rows["runs"].to_numpy(float)
-    distinct, index = np.unique(runs, return_inverse=True)
-    reach = (stdtrit(distinct - 1, 0.975) / np.sqrt(np.maximum(distinct, 1)))[index] * rows["sd"]
+    reach = t_quantile(0.05, rows["runs"]) * rows["sd"] / np.sqrt(rows["runs"])
     return rows.assign(**{Y: rows["value"], LOW: rows["value"] - reach, HIGH: rows["value"] + reach})
 
 

@@ -6,6 +6,7 @@ from statrl_cli.figures import footer
 from statrl_cli.figures.chart import Chart, Y
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import matching, varying
+from statrl_cli.figures.scales import set_categories
 from statrl_cli.figures.states import by_state, coordinates, likely_actions, moments, with_intervals
 from statrl_cli.figures.theory import Prediction, exact_lines, predictions
 from statrl_cli.spec.figures import Values
@@ -46,12 +47,9 @@ def draw_values(page: Page[Values]) -> None:
 
     chart = Chart(page, rows, "state", moments(page), lambda _: page.label(entry.y), theory)
     chart.markers, chart.scatter, chart.x_name = True, actions, x_name
-    for panel in chart.draw():
-        if 0 < len(names) <= MOST_NAMED_STATES:
-            slant = {"rotation": 35, "ha": "right"} if sum(map(len, names.values())) > 50 else {}
-            panel.axes.set_xticks(
-                list(names), [page.wrapped(name, 12 * page.style.em) for name in names.values()], **slant
-            )
+    for panel in (panels := chart.draw()):
+        if names:
+            set_categories(page, panel.axes, list(names.values()), len(panels))
         if action_names:
             panel.axes.set_yticks(list(action_names), list(action_names.values()))
     chart.finish()

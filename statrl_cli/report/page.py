@@ -75,6 +75,7 @@ def _section(results: Results, anchor: str, rank: int) -> Markup:
     ]
     parts += _figures(results)
     parts += listed("Departures from the source", spec.get("departures"))
+    parts += listed("Runs that failed", manifest.get("failures"))
     parts += listed("Notes", manifest.get("notes"))
     if checks := manifest.get("checks"):
         start_open = len(checks) <= _OPEN_UP_TO or not all(check["passed"] for check in checks)

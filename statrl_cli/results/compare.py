@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from statrl_cli.arrays import Array
 from statrl_cli.errors import InputError, unknown
 from statrl_cli.results.results import Results
+from statrl_cli.results.statistics import t_quantile
 
 Preference = Literal["higher", "lower"] | None
 
@@ -47,7 +47,7 @@ def compare(
     first, second = (np.concatenate(side) for side in zip(*pairs))
     paired = ran[first] & ran[second]
     diverged, versus_diverged = ((paired & np.isnan(scores[side])).sum(axis=1) for side in (first, second))
-    difference, reach, count = _interval(scores[first] - scores[second], 1 - (1 - level) / len(first))
+    difference, reach, count = _interval(scores[first] - scores[second], (1 - level) / len(first))
     size = np.nan_to_num(np.abs(scores)).max(axis=1)
     clear = np.abs(difference) > reach + _ROUNDING * np.maximum(size[first], size[second])
     ours, theirs = (settings.iloc[side].reset_index(drop=True) for side in (first, second))
@@ -81,8 +81,8 @@ def best_settings(results: Results, metric: str | None = None, prefer: Preferenc
     settings, scores, ran = _scores(results, metric)
     choosing, scoring = np.s_[:, 0::2], np.s_[:, 1::2]
     lost = ran & np.isnan(scores)
-    first_look = _interval(scores[choosing], 0.95)[0]
-    mean, reach, count = _interval(scores[scoring], 0.95)
+    first_look = _interval(scores[choosing], 0.05)[0]
+    mean, reach, count = _interval(scores[scoring], 0.05)
     table = settings.assign(
         metric=metric,
         mean=mean,
@@ -139,10 +139,10 @@ def _equal_settings(settings: pd.DataFrame, axes: list[str]) -> Iterator[tuple[A
             yield both["(row)_x"].to_numpy(), both["(row)_y"].to_numpy()
 
 
-def _interval(samples: Array, level: float) -> tuple[Array, Array, Array]:
+def _interval(samples: Array, risk: float) -> tuple[Array, Array, Array]:
     """Of each row's finite samples: the mean, half the width of its t interval, and their count."""
     count = np.isfinite(samples).sum(axis=1)
     with np.errstate(all="ignore"):
         mean = np.nansum(samples, axis=1) / count
         variance = np.nansum((samples - mean[:, None]) ** 2, axis=1) / (count - 1)
-        return mean, stdtrit(count - 1, (1 + level) / 2) * np.sqrt(variance / count), count
+        return mean, t_quantile(risk, count) * np.sqrt(variance / count), count

@@ -117,3 +117,8 @@ def test_a_replay_has_a_frame_a_move(route):
 def test_a_map_needs_coordinates(kind, message):
     with pytest.raises(InputError, match=message):
         figure_of({"kind": kind}, states=STATES[["state", "row"]], values=VALUES)
+
+
+def test_a_map_of_runs_that_all_diverged_says_so():
+    results = scored({("Sarsa",): [np.nan, np.nan]}, tables={"states": STATES})
+    assert "Every run diverged" in words(draw(results, entries=[{"kind": "grid"}])["demo"])
