@@ -88,7 +88,7 @@ def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], si
         # Far from rivals and snug against its own curve; other things equal, towards the right.
         snug = _gaps(centres, half * (0, 1), own)
         merit = np.minimum(rival, 10 * pad) - near - 0.5 * snug + pad * centres[:, 0] / axes.bbox.width
-        best = centres[np.argmax(np.where(clear, merit + 5 * pad * off_band, -np.inf))]
+        best = centres[np.argmax(np.where(clear, merit + 10 * pad * off_band, -np.inf))]
         text.set_position(axes.transAxes.inverted().transform(best))
         taken.append((best, half))
     return left_over

@@ -1,11 +1,12 @@
 """The report's tables: our numbers beside the source's, and the summary."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from statrl_cli.figures.notation import number, text_of
+from statrl_cli.figures.notation import MINUS, number, text_of
 from statrl_cli.report.markup import Markup, element
 from statrl_cli.results.results import Results
 
@@ -16,10 +17,10 @@ def _cell(value: Any) -> Markup:
     if isinstance(value, Markup):
         return element("td", value)
     if isinstance(value, str):
-        return element("td", value, class_="text")
+        return element("td", re.sub(r"(?<!\S)-(?=\d)", MINUS, value))
     if value is None or pd.isna(value):
         return element("td")
-    return element("td", number(value, 5) if isinstance(value, float) else text_of(value), class_="number")
+    return element("td", number(value, 4) if isinstance(value, float) else text_of(value), class_="number")
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup:
@@ -36,10 +37,10 @@ def checks_table(checks: list[dict[str, Any]]) -> Markup:
     """Those that failed come first."""
     fields = ("description", "measured", "expected", "tolerance", "basis")
     rows = (
-        [verdict(check["passed"], "agrees" if check["passed"] else "differs"), *map(check.get, fields)]
+        [*map(check.get, fields), verdict(check["passed"], "agrees" if check["passed"] else "differs")]
         for check in sorted(checks, key=lambda check: bool(check["passed"]))
     )
-    return _table(["Result", "Quantity", "Ours", "Expected", "Tolerance", "Basis"], rows)
+    return _table(["Quantity", "Ours", "Expected", "Tolerance", "Basis", "Result"], rows)
 
 
 def summary_table(results: Results) -> Markup:

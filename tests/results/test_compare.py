@@ -3,8 +3,10 @@ import pytest
 from sample_results import scored
 from scipy import stats
 
+import statrl_cli as statrl
 from statrl_cli.errors import InputError
 from statrl_cli.results.compare import best_settings, compare
+from statrl_cli.results.results import Results
 
 KEYS = ["agent", "alpha"]
 NAN = np.nan
@@ -71,6 +73,19 @@ def test_equal_agents_are_told_apart_at_the_stated_rate():
         results = scored({setting: rng.exponential(size=30) for setting in settings}, KEYS, summarise=False)
         claims += (compare(results, level=level)["better"] != "").any()
     low, high = stats.binom.interval(0.999, trials, 1 - (1 - (1 - level) / 4) ** 4)
+    assert low <= claims <= high
+
+
+def test_agents_that_differ_only_in_seed_are_told_apart_at_the_stated_rate():
+    trials, runs = 400, 30
+    agents = {label: {"type": "q_learning", "seed": seed} for label, seed in (("A", 1), ("B", 2))}
+    spec = statrl.build({"env": "cliff_walking", "agents": agents, "episodes": 10, "runs": trials * runs})
+    results = statrl.sweep(spec, jobs=1, per_run=True)
+    blocks = results["runs"].groupby(results["runs"]["run"] // runs)
+    claims = sum(
+        compare(Results({"runs": block}, results.manifest))["better"][0] != "" for _, block in blocks
+    )
+    low, high = stats.binom.interval(0.999, trials, 0.05)
     assert low <= claims <= high
 
 
