@@ -1,1 +1,46 @@
+"""statrl's public names. Each is imported when first used, so that the command starts at once."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+_NAMES = {
+    "api.specs": ("load", "build"),
+    "api.running": ("sweep", "check"),
+    "api.drawing": ("save_figures",),
+    "api.logs": ("collect",),
+    "figures.draw": ("draw",),
+    "results.folder": ("read_results",),
+    "results.results": ("Results",),
+    "results.compare": ("compare", "best_settings"),
+    "spec.spec": ("Spec",),
+    "plugins": ("load_plugin",),
+    "errors": ("InputError", "RunError"),
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
+
+if TYPE_CHECKING:
+    from statrl_cli.api.drawing import save_figures as save_figures
+    from statrl_cli.api.logs import collect as collect
+    from statrl_cli.api.running import check as check
+    from statrl_cli.api.running import sweep as sweep
+    from statrl_cli.api.specs import build as build
+    from statrl_cli.api.specs import load as load
+    from statrl_cli.errors import InputError as InputError
+    from statrl_cli.errors import RunError as RunError
+    from statrl_cli.figures.draw import draw as draw
+    from statrl_cli.plugins import load_plugin as load_plugin
+    from statrl_cli.results.compare import best_settings as best_settings
+    from statrl_cli.results.compare import compare as compare
+    from statrl_cli.results.folder import read_results as read_results
+    from statrl_cli.results.results import Results as Results
+    from statrl_cli.spec.spec import Spec as Spec
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'statrl_cli' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"statrl_cli.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

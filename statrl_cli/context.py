@@ -18,6 +18,7 @@ MAX_RUN_BYTES = 4 * 2**30
 class Context:
     problem: Problem
     log: Any = None  # the user's own transitions, if the spec has `data:`
+    metrics: tuple[str, ...] = ()  # those that will be measured
     room: int = FIRST_ROOM  # how much a buffer that may overflow should hold; see OutOfRoom
     rng: Random = field(default_factory=unseeded)  # the agent's stream
     env_rng: Random = field(default_factory=unseeded)

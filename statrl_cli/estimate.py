@@ -61,6 +61,9 @@ class Estimate:
             self._parts[name] = part = part()
         return default if part is None else part
 
+    def with_numbers(self, **more: float) -> "Estimate":
+        return Estimate(**{**self._parts, "numbers": lambda: {**more, **self.numbers}})
+
     @property
     def action_values(self) -> Array:
         return self._get("action_values")  # type: ignore[no-any-return]

@@ -9,12 +9,23 @@ from pydantic import BeforeValidator, Field, StrictBool
 
 from statrl_cli.registry import Choice, Doc, Slot
 
+_PLAIN = re.compile(r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_YES_NO = {"yes": True, "on": True, "no": False, "off": False}
 _POWER = re.compile(r"(\d+(?:\.\d+)?) *(?:\^|\*\*) *([-+]?\d{1,3})")
 _RATIO = re.compile(r"([-+]?[\d.]+) */ *([\d.]+)")
 
 
+def plain_number(text: str) -> int | float | str:
+    """The number that `50_000`, `1e-3` or `-.5` spells, or else the text. `010` is a label, not 8 or 10."""
+    if len(text) > 400 or not _PLAIN.fullmatch(text):
+        return text
+    return int(text) if text.lstrip("+-").replace("_", "").isdigit() else float(text)
+
+
 def as_number(given: Any) -> Any:
     """A finite number from `0.5`, `2^-13` or `0.5/8`."""
+    if isinstance(given, str):
+        given = plain_number(given)
     if isinstance(given, str):
         try:
             if power := _POWER.fullmatch(given.strip()):
@@ -44,8 +55,9 @@ NonNegative = Annotated[float, Field(ge=0), _NUMBER]
 Probability = Annotated[float, Field(ge=0, le=1), _NUMBER]
 Count = Annotated[int, Field(ge=1, le=10**15), _NUMBER]
 Whole = Annotated[int, Field(ge=0, le=10**15), _NUMBER]
+Shift = Annotated[int, Field(ge=-(10**6), le=10**6), _NUMBER]
 Seed = Annotated[int, Field(ge=0, lt=2**128), _NUMBER]
-Flag = StrictBool
+Flag = Annotated[StrictBool, BeforeValidator(lambda given: _YES_NO.get(str(given).lower(), given))]
 Label = Annotated[str, BeforeValidator(_as_label)]
 
 

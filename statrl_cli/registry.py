@@ -52,12 +52,19 @@ class Component:
         return (inspect.getdoc(self.builder) or "").partition("\nParameters:\n")[0].strip()
 
     @functools.cached_property
+    def open_ended(self) -> bool:
+        """Whether the builder has a `**` parameter, which takes whatever the others do not."""
+        return inspect.getfullargspec(self.builder).varkw is not None
+
+    @functools.cached_property
     def parameters(self) -> dict[str, Parameter]:
         listed = (inspect.getdoc(self.builder) or "").partition("\nParameters:\n")[2]
         docs = dict(re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", listed, re.MULTILINE))
         hints = typing.get_type_hints(self.builder, include_extras=True)
         found = {}
         for name, given in list(inspect.signature(self.builder).parameters.items())[KINDS[self.kind] :]:
+            if given.kind is given.VAR_KEYWORD:
+                continue
             hint = hints.get(name, Any)
             marks = {type(mark): mark for mark in _marks(hint)}
             doc = " ".join(docs.get(name, marks.get(Doc, Doc("")).text).split())

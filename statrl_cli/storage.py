@@ -1,19 +1,36 @@
 """Files that are whole or absent, whenever the process dies."""
 
+import contextlib
 import hashlib
 import uuid
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 TEMPORARY_SUFFIX = ".part"
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    temporary = path.with_name(f".{uuid.uuid4().hex}{TEMPORARY_SUFFIX}")
+@contextlib.contextmanager
+def staged(folder: Path, files: dict[str, bytes]) -> Iterator[Callable[[], None]]:
+    """Write the files under temporary names, and give the function that puts them in place, in order."""
+    waiting = {name: folder / f".{uuid.uuid4().hex}{TEMPORARY_SUFFIX}" for name in files}
+
+    def commit() -> None:
+        for name in files:
+            waiting[name].replace(folder / name)
+            del waiting[name]
+
     try:
-        temporary.write_bytes(content)
-        temporary.replace(path)
+        for name, content in files.items():
+            waiting[name].write_bytes(content)
+        yield commit
     finally:
-        temporary.unlink(missing_ok=True)
+        for temporary in waiting.values():
+            temporary.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with staged(path.parent, {path.name: content}) as commit:
+        commit()
 
 
 def write_sealed(path: Path, content: bytes) -> None:

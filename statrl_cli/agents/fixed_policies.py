@@ -8,7 +8,7 @@ from statrl_cli.arrays import Array, shared
 from statrl_cli.context import Context
 from statrl_cli.envs.problem import Problem
 from statrl_cli.errors import InputError, unknown
-from statrl_cli.estimate import best_actions, evenly, softened
+from statrl_cli.estimate import evenly, softened
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.kernel.part import Part, fixed_if_small
 from statrl_cli.kernel.random import Random
@@ -85,7 +85,7 @@ def optimal(context: Context) -> Any:
     if context.problem.model is None and "optimal" in context.problem.policies:
         return named(context, "optimal")
     context.problem.known_model("the optimal policy")
-    return listed_policy(evenly(best_actions(truth_of(context.problem).optimal_action_values)))
+    return listed_policy(truth_of(context.problem).optimal_policy)
 
 
 @register("policy")

@@ -41,7 +41,7 @@ def with_horizon(problem: Problem, horizon: int) -> Problem:
 def _timed_tuples(problem: Problem, horizon: int) -> Problem:
     inner = problem.simulator
     if problem.action_set is not None or problem.features is not None:
-        raise InputError("this problem cannot take a horizon; cap its episodes with max_steps", ("horizon",))
+        raise InputError("this problem cannot take a horizon; cap its episodes with max_steps")
     return replace(
         problem,
         simulator=inner and (lambda rng: TimedTuples(inner(rng), horizon)),

@@ -25,6 +25,10 @@ else:
 DEFAULT_MAX_STEPS = 100_000
 
 
+def vectors_as_text(vectors: Array) -> Array:
+    return np.array([" ".join(f"{number:.6g}" for number in vector) for vector in vectors.tolist()], str)
+
+
 class AllActions(Part):
     unused: int
 
@@ -68,7 +72,8 @@ class Problem:
     features: Callable[..., Any] | None = None  # builds its own, from a context and a list of names or None
     describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
     test_starts: Array | None = None  # where the test episodes of a fitted policy begin
-    references: Callable[..., Any] | None = None  # exact answers without a model; see exact/references.py
+    references: Callable[..., Any] | None = None  # with no model: from gamma to the optimum, by metric
+    sources: Callable[[int], str] | None = None  # where the user defined a state, for errors
     holds_gil: bool = False
 
     @property
@@ -148,8 +153,7 @@ class Problem:
     def label(self, states: Array) -> Array:
         if self.listed:
             return self.state_labels[states]
-        describe = self.describe or (lambda vector: " ".join(f"{number:.6g}" for number in vector))
-        return np.array([describe(vector) for vector in states], dtype=str)
+        return np.array(list(map(self.describe, states)), str) if self.describe else vectors_as_text(states)
 
     def layout(self) -> pd.DataFrame:
         """Where each state lies, for figures."""

@@ -65,7 +65,18 @@ class Copies(Part):
 
 class _PlainCopies:
     def __init__(self, copies: Copies) -> None:
-        self.at = functools.cache(plain(copies).at)
+        self.at = functools.cache(plain(copies).at) if copies.stride else lambda run: plain(copies.first)
+
+
+def _copies(first: Any, stride: int) -> Any:
+    fixed = tuple(int(leaf) if isinstance(leaf, Fixed) else None for leaf in leaves(first))
+    copies = Copies(first, stride, Constants(fixed))
+    return copies if jit_enabled.get() else _PlainCopies(copies)
+
+
+def alone(part: Any) -> Any:
+    """What a kernel takes to reach the part itself, as run 0, with its Fixed numbers compiled in."""
+    return _copies(part, 0)
 
 
 def _padded(size: int) -> int:
@@ -106,6 +117,4 @@ class Arena:
 
     def copies(self, part: Any) -> Any:
         """What a kernel takes to reach `part` in any run."""
-        fixed = tuple(int(leaf) if isinstance(leaf, Fixed) else None for leaf in leaves(part))
-        copies = Copies(map_leaves(part, self._first), self._stride, Constants(fixed))
-        return copies if jit_enabled.get() else _PlainCopies(copies)
+        return _copies(map_leaves(part, self._first), self._stride)

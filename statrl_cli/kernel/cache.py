@@ -66,6 +66,7 @@ class Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
         self._loaded: dict[Any, Any] = {}
+        sources.forgetters.append(self._loaded.clear)
 
     def __call__(self, *args: Any) -> Any:
         if not jit_enabled.get():

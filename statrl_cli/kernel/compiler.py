@@ -17,6 +17,7 @@ from numba.core.runtime import rtsys
 from numba.core.typing import templates
 from numba.extending import NativeValue, lower_builtin, models, register_model, typeof_impl, unbox
 
+from statrl_cli import sources
 from statrl_cli.kernel.part import Part
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -63,6 +64,9 @@ def _inlined(function: Callable[..., Any], argument_types: tuple[Any, ...]) -> A
     library = _InlinedLibrary(target.target_context.codegen(), function.__qualname__)
     contexts = (target.typing_context, target.target_context)
     return compiler.compile_extra(*contexts, function, argument_types, None, flags, {}, library)
+
+
+sources.forgetters.append(_inlined.cache_clear)
 
 
 def _inline_call(function: Callable[..., Any], *argument_types: Any) -> Any:

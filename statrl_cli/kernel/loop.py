@@ -27,7 +27,7 @@ def new_clock() -> Array:
         episodes="i8",
         steps="i8",
         segment="i8",
-        run="i8",
+        begun="?",
     )
 
 
@@ -65,11 +65,12 @@ class Run(Part):
     def resume(self, stop: int) -> bool:
         """Get ready to step, unless the run has diverged or is past segment `stop` already."""
         at = self.clock[0]
-        if self.alarm.raised[0] or at.segment >= stop:
-            return False
-        if at.steps == 0:
+        if not at.begun:
+            at.begun = True
             self.agent.prepare()
             self.begin_episode()
+        if self.alarm.raised[0] or at.segment >= stop:
+            return False
         self.grant_steps()
         return True
 

@@ -14,6 +14,8 @@ class Results:
 
     tables: dict[str, pd.DataFrame]
     manifest: dict[str, Any]
+    reused_runs: int = 0  # taken from checkpoints
+    computed_runs: int = 0
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:

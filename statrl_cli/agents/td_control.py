@@ -1,0 +1,45 @@
+"""What the one-step control rules share: they differ only in `step`."""
+
+from typing import Any
+
+from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
+from statrl_cli.agents.schedules import Schedule, exploration_rate, step_size
+from statrl_cli.approx.function import action_values
+from statrl_cli.context import Context
+from statrl_cli.kernel.contract import Agent
+from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.store import State
+from statrl_cli.registry import Choice
+
+
+class TDControl(Agent):
+    q: Any
+    policy: EpsilonGreedy
+    alpha: Schedule
+    gamma: float
+    rng: Random
+
+    def prepare(self) -> None:
+        self.q.prepare(self.rng)
+
+    def choose(self, state: State) -> int:
+        return self.policy.choose(state, self.rng)
+
+    def update(self, state: State, action: int, target: float) -> None:
+        """Q(S, A) += alpha * (target - Q(S, A)), or the semi-gradient step that stands for it."""
+        self.q.move_towards(state, action, target, self.alpha.use(state, action))
+
+    def start(self, state: State) -> int:
+        return self.choose(state)
+
+    def finish(self, state: State, action: int, reward: float) -> None:
+        self.update(state, action, reward)
+
+
+def td_fields(
+    context: Context, alpha: Choice, epsilon: Choice, value: Choice, q: Any = None
+) -> tuple[Any, ...]:
+    """The fields of a TDControl, from the usual parameters. Give `q` to use it in place of `value`."""
+    q = action_values(context, value) if q is None else q
+    policy = EpsilonGreedy(q, exploration_rate(context, epsilon))
+    return q, policy, step_size(context, alpha, context.problem.action_count), context.gamma, context.rng

@@ -1,0 +1,106 @@
+"""Running a spec."""
+
+import contextlib
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import joblib
+
+from statrl_cli import catalogue, plugins
+from statrl_cli.errors import InputError, RunError
+from statrl_cli.results import folder as folders
+from statrl_cli.results.expectations import Finding, check_expectations
+from statrl_cli.results.manifest import manifest_of
+from statrl_cli.results.results import Results
+from statrl_cli.results.tables import TableMaker
+from statrl_cli.runner.checkpoints import Checkpoints
+from statrl_cli.runner.plan import Plan
+from statrl_cli.runner.preflight import plans_of, time_column
+from statrl_cli.runner.processes import LocalWorkers
+from statrl_cli.runner.schedule import Progress, Refused, Workers, WorkersLost, run_plans
+from statrl_cli.spec.spec import Spec
+
+
+def _workers(
+    plans: list[Plan], bundle: plugins.Bundle, jobs: int | None, scheduler: str | None, jit: bool
+) -> Workers:
+    if scheduler:
+        from statrl_cli.runner.cluster import Cluster
+
+        return Cluster(scheduler, plans, bundle, jit)
+    return LocalWorkers((jobs or joblib.cpu_count()) if jit else 1, bundle, jit)
+
+
+def sweep(
+    spec: Spec,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    jobs: int | None = None,
+    per_run: bool = False,
+    fresh: bool = False,
+    scheduler: str | None = None,
+    jit: bool = True,
+    reuse: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+    keep_going: bool = False,
+) -> Results:
+    """Run every configuration. With `out`, keep checkpoints and write the tables in that folder.
+
+    `reuse` is another results folder whose checkpoints may serve. If a configuration fails, the others are
+    finished and written, and then RunError is raised; with `keep_going`, the manifest's `failures` tell instead.
+    """
+    bundle, plans = plugins.bundle(), plans_of(spec)
+    folder = None if out is None else Path(out)
+    shipped = spec.path is not None and spec.path.resolve().is_relative_to(catalogue.PACKAGE)
+    origin = None if folder is None or shipped else folders.origin_of(spec.path, folder)
+    with (
+        contextlib.nullcontext()
+        if folder is None
+        else folders.claimed(folder, spec.name, origin, fresh) as chunks
+    ):
+        # Plain Python is for stepping through, so it must really run; it may also round differently.
+        places = (
+            []
+            if chunks is None or not jit
+            else [chunks, *([Path(reuse) / folders.CHUNKS] if reuse and not fresh else [])]
+        )
+        checkpoints, workers = Checkpoints(places), _workers(plans, bundle, jobs, scheduler, jit)
+        try:
+            outcome = run_plans(plans, workers, checkpoints, progress or (lambda done, total: None))
+        except Refused as refused:
+            with spec.source.blamed(refused.plan.configuration):
+                raise refused.error from None
+        except WorkersLost as error:
+            raise RunError(str(error)) from error
+        time = time_column(plans)
+        tables = TableMaker(spec, plans, time, per_run).tables(outcome.merged)
+        results = Results(
+            tables, manifest_of(spec, plans, outcome, time, origin), outcome.reused, outcome.computed
+        )
+        with contextlib.suppress(InputError):  # a faulty entry is for `check` to report, and costs no results
+            results.manifest["checks"] = [asdict(finding) for finding in findings_of(spec, results)]
+        if folder is not None and outcome.merged:
+            folders.write_tables(folder, results)
+            checkpoints.drop_outdated()
+    if outcome.failures and not keep_going:
+        raise RunError("\n".join(results.manifest["failures"])) from next(iter(outcome.failures.values()))
+    return results
+
+
+def findings_of(spec: Spec, results: Results) -> list[Finding]:
+    with spec.source.blamed():
+        findings = check_expectations(results, spec.experiment.expect, narrowed=bool(spec.overrides))
+        if not findings:
+            cause = (
+                "none of its entries applies after these overrides"
+                if spec.experiment.expect
+                else "there are no `expect:` entries"
+            )
+            raise InputError(f"nothing to check: {cause}")
+    return findings
+
+
+def check(spec: Spec, jobs: int | None = None) -> list[Finding]:
+    """Simulate afresh, and test each row that the spec's `expect:` entries name."""
+    return findings_of(spec, sweep(spec, jobs=jobs))

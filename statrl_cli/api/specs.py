@@ -1,0 +1,56 @@
+"""Getting a validated spec."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from statrl_cli import plugins
+from statrl_cli.catalogue import load_components, spec_path
+from statrl_cli.errors import InputError
+from statrl_cli.spec.spec import Spec, make_spec
+from statrl_cli.spec.yaml_text import Document, read_spec_file
+
+
+def _as_data(given: Any) -> Any:
+    """Python's tuples, arrays and paths as the lists, numbers and text that YAML would have given."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, Path):
+            return str(value)
+        if isinstance(value, np.ndarray | np.generic | range):
+            return np.asarray(value).tolist()
+        raise TypeError(f"a spec is data, and cannot hold {value!r:.60}")
+
+    try:
+        return json.loads(json.dumps(given, default=convert))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(str(error)) from None
+
+
+def _ready() -> None:
+    load_components()
+    plugins.bundle()
+
+
+def load(
+    spec: str | Path, overrides: Mapping[str, Any] | None = None, quick: bool = False, one_point: bool = False
+) -> Spec:
+    """Read a YAML file, or a shipped experiment by name.
+
+    `overrides` are those of `--set`, `quick` is `--quick`, and `one_point` makes it what `statrl run` runs.
+    """
+    path = spec_path(spec)
+    document = read_spec_file(path, str(spec))
+    _ready()
+    return make_spec(
+        document, path.stem, path.parent, path, _as_data(dict(overrides or {})), quick, one_point
+    )
+
+
+def build(spec: Mapping[str, Any], name: str = "experiment", folder: str | Path = ".") -> Spec:
+    """Make a spec from a mapping with the keys of the YAML. Its files are relative to `folder`."""
+    _ready()
+    return make_spec(Document("spec", _as_data(dict(spec))), name, Path(folder))

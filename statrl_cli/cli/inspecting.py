@@ -1,0 +1,93 @@
+"""The commands that say what exists."""
+
+import click
+
+from statrl_cli.cli import options
+from statrl_cli.errors import unknown
+
+TOPICS = (
+    "experiments",
+    "envs",
+    "agents",
+    "metrics",
+    "values",
+    "features",
+    "regressors",
+    "policies",
+    "schedules",
+)
+
+
+def _entries(topic: str) -> dict[str, tuple[str, str]]:
+    """For each name, one line and the whole story."""
+    from statrl_cli import catalogue, registry
+    from statrl_cli.spec import reference
+    from statrl_cli.spec.yaml_text import read_spec_file
+
+    if topic == "experiments":
+        paths = catalogue.experiments().items()
+        return {
+            name: (read_spec_file(path, name).data["title"], path.read_text("utf-8").rstrip())
+            for name, path in paths
+        }
+    if topic == "metrics":
+        from statrl_cli.runner.metrics import descriptions
+
+        return {name: (text, text) for name, text in descriptions().items()}
+    catalogue.load_components()
+    entries = {}
+    for name, component in sorted(registry.components[reference.TOPICS[topic]].items()):
+        rows = [
+            f"  {key}{f' [{default}]' if default else ''}: {doc}"
+            for key, default, doc in reference.parameter_rows(component)
+        ]
+        entries[name] = (
+            reference.summary_of(component),
+            "\n".join([component.doc, *["\nParameters:"] * bool(rows), *rows]),
+        )
+    return entries
+
+
+@click.command("list")
+@click.argument(
+    "topic",
+    required=False,
+    shell_complete=lambda ctx, param, start: [t for t in TOPICS if t.startswith(start)],
+)
+@click.argument("name", required=False)
+@options.plugin
+def list_(topic: str | None, name: str | None) -> None:
+    """Show what exists; with a NAME, its equation, parameters and defaults.
+
+    TOPIC is experiments, envs, agents, metrics, values, features, regressors, policies or schedules.
+    """
+    from statrl_cli.cli.terminal import say
+
+    topics = [topic] if topic in TOPICS else TOPICS if topic else TOPICS[:4]
+    name = name if topic in TOPICS else topic
+    listed = {each: _entries(each) for each in topics if each}
+    if name:
+        stories = [
+            f"{name} ({each})\n\n{entries[name][1]}" for each, entries in listed.items() if name in entries
+        ]
+        if not stories:
+            raise unknown("name", name, [*(key for entries in listed.values() for key in entries), *TOPICS])
+        say("\n\n".join(stories))
+        return
+    for each, entries in listed.items():
+        say(f"{each}:")
+        for key, (line, _) in entries.items():
+            say(f"  {key:<{max(map(len, entries))}}  {line.split('. ')[0].rstrip('.')}")
+
+
+@click.command()
+@options.plugin
+def schema() -> None:
+    """Print the JSON Schema of a spec, for editors."""
+    import json
+
+    from statrl_cli.catalogue import load_components
+    from statrl_cli.spec.schema import json_schema
+
+    load_components()
+    click.echo(json.dumps(json_schema(), indent=1))

@@ -1,0 +1,197 @@
+"""The commands that simulate."""
+
+import contextlib
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from statrl_cli.cli import options
+from statrl_cli.errors import InputError
+
+if TYPE_CHECKING:
+    from statrl_cli.results.results import Results
+    from statrl_cli.spec.spec import Spec
+
+SHOWN_NOTES = 12
+
+
+def simulate(spec: "Spec", folder: Path | None, no_jit: bool, **how: Any) -> "Results":
+    from statrl_cli.api.running import sweep
+    from statrl_cli.cli.terminal import note, progress_of
+
+    began = time.monotonic()
+    with progress_of(spec.name, bar=not no_jit) as progress:
+        results = sweep(
+            spec,
+            folder,
+            jit=not no_jit,
+            reuse=options.RESULTS / spec.name,
+            progress=progress,
+            keep_going=True,
+            **how,
+        )
+    reused = f", {results.reused_runs:,} reused" if results.reused_runs else ""
+    note(f"{spec.name}: {results.computed_runs:,} runs computed{reused} in {time.monotonic() - began:.1f} s")
+    for failure in results.manifest["failures"]:
+        note(f"failed: {failure}")
+    return results
+
+
+def _describe(spec: "Spec") -> None:
+    import yaml
+
+    from statrl_cli.cli.terminal import say
+    from statrl_cli.runner.preflight import plans_of
+
+    plans = plans_of(spec)
+    varied = {key: spec.written[key] for key in ("sweep", "regimes") if key in spec.written}
+    say(
+        yaml.safe_dump(
+            {"agents": spec.resolved(), **varied},
+            sort_keys=False,
+            default_flow_style=None,
+            allow_unicode=True,
+        )
+    )
+    say(f"{spec.name}: {len(plans):,} configurations, {sum(plan.runs for plan in plans):,} runs")
+
+
+def _summarise(results: "Results") -> None:
+    from statrl_cli.cli.terminal import say, show_table
+
+    if "summary" in results.tables:
+        summary = results["summary"]
+        quiet = ["sd", *(name for name in ("diverged", "capped") if not summary[name].any())]
+        show_table(summary.drop(columns=quiet).dropna(axis=1, how="all"))
+    notes = results.manifest["notes"]
+    for text in notes[:SHOWN_NOTES]:
+        say(text)
+    if len(notes) > SHOWN_NOTES:
+        say(f"... and {len(notes) - SHOWN_NOTES:,} more notes in manifest.json")
+
+
+def _sweep(
+    specs: list["Spec"], out: Path | None, dry_run: bool, formats: list[str], style: str, **how: Any
+) -> None:
+    from statrl_cli.cli.terminal import say
+
+    if out and len(specs) > 1:
+        raise InputError("--out is one folder, so it takes one spec")
+    failed = False
+    for spec in specs:
+        if dry_run:
+            _describe(spec)
+            continue
+        folder = options.folder_for(spec, out)
+        results = simulate(spec, folder, **how)
+        failed |= bool(results.manifest["failures"])
+        if results.tables:
+            from statrl_cli.api.drawing import save_figures
+
+            _summarise(results)
+            with contextlib.suppress(InputError) if results.manifest["failures"] else spec.source.blamed():
+                figures = save_figures(results, folder, formats, style)
+                say(
+                    f"Wrote {folder}: {', '.join([*(f'{name}.csv' for name in results.tables), *(path.name for path in figures)])}"
+                )
+    if failed:
+        raise SystemExit(1)
+
+
+@click.command()
+@options.many_specs
+@options.computing
+@options.keeping
+def sweep(specs: tuple[str, ...], settings: tuple[str, ...], quick: bool, **how: Any) -> None:
+    """Run every configuration; write the tables and figures."""
+    _sweep(list(options.load_specs(specs, settings, quick)), **how)
+
+
+@click.command()
+@options.one_spec
+@options.computing
+@options.keeping
+def run(spec: str, settings: tuple[str, ...], quick: bool, **how: Any) -> None:
+    """Run one point of a sweep, and draw its learning curves.
+
+    Each swept parameter takes its value in `params`, or else its axis's first, in the first regime.
+    """
+    _sweep(list(options.load_specs((spec,), settings, quick, one_point=True)), **how)
+
+
+@click.command()
+@options.many_specs
+@options.computing
+@click.option("--verbose", "-v", is_flag=True, help="Show the rows that pass too.")
+def check(specs: tuple[str, ...], settings: tuple[str, ...], quick: bool, verbose: bool, **how: Any) -> None:
+    """Simulate afresh and test the `expect:` entries.
+
+    It also says how far the means have drifted from those in results/.
+    """
+    from statrl_cli.api.running import findings_of
+    from statrl_cli.cli.terminal import say
+    from statrl_cli.results.drift import drift
+    from statrl_cli.results.folder import read_results
+
+    failed = False
+    for spec in list(options.load_specs(specs, settings, quick)):
+        if not spec.experiment.expect:
+            raise InputError(f"{spec.path}: nothing to check: there are no `expect:` entries")
+        results = simulate(spec, None, **how)
+        findings = [] if results.manifest["failures"] else findings_of(spec, results)
+        for finding in findings:
+            if verbose or not finding.passed:
+                claim = f"{finding.measured:.6g}, expected {finding.expected} within {finding.tolerance:.3g}"
+                say(f"{'ok  ' if finding.passed else 'FAIL'} {spec.name}: {finding.description}: {claim}")
+        passed, drifted = sum(finding.passed for finding in findings), ""
+        with contextlib.suppress(InputError):  # there may be no stored results
+            drifted = (
+                f"; {drift(results, read_results(options.RESULTS / spec.name))}" if spec.as_written else ""
+            )
+        say(f"{spec.name}: {passed} of {len(findings)} expectations met{drifted}")
+        failed |= passed < len(findings) or not findings
+    if failed:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("env")
+@click.option(
+    "--policy", default="uniform", show_default=True, help="A name, a CSV or a YAML mapping, as in a spec."
+)
+@click.option("--episodes", type=click.IntRange(1), help="How many to log; by default 100.")
+@click.option("--steps", type=click.IntRange(1), help="How many steps to log instead.")
+@click.option("--max-steps", type=click.IntRange(1), help="Cut episodes at this length.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A new .csv or .csv.gz; by default, print it.",
+)
+@options.plugin
+def collect(env: str, policy: str, out: Path | None, **amounts: Any) -> None:
+    """Log a policy's transitions, for `data:`.
+
+    ENV is a name, or a YAML mapping such as '{type: chain, states: 4}'.
+    """
+    import gzip
+
+    from statrl_cli import storage
+    from statrl_cli.api.logs import collect
+    from statrl_cli.cli.terminal import note
+    from statrl_cli.results.csv import as_csv
+    from statrl_cli.results.folder import writing
+    from statrl_cli.spec.yaml_text import read_yaml
+
+    if out and out.exists():
+        raise InputError(f"{out} exists; delete it or choose another name")
+    log = collect(read_yaml(env.encode(), "ENV").data, read_yaml(policy.encode(), "--policy").data, **amounts)
+    content = as_csv(log, digits=None)
+    if out is None:
+        click.echo(content, nl=False)
+        return
+    with writing(out):
+        storage.write_whole(out, gzip.compress(content, mtime=0) if out.suffix == ".gz" else content)
+    note(f"Wrote {out}: {len(log):,} rows, {log['episode'].nunique():,} episodes")

@@ -1,0 +1,40 @@
+"""Mountain car."""
+
+import math
+
+import numpy as np
+
+from statrl_cli.envs.problem import Problem
+from statrl_cli.kernel.contract import Environment
+from statrl_cli.kernel.random import Random
+from statrl_cli.registry import register
+
+Car = tuple[float, float]
+
+
+class MountainCar(Environment):
+    rng: Random
+
+    def reset(self) -> Car:
+        return -0.6 + 0.2 * self.rng.uniform(), 0.0
+
+    def step(self, state: Car, action: int) -> tuple[float, Car, bool]:
+        position, velocity = state
+        velocity += 0.001 * (action - 1) - 0.0025 * math.cos(3.0 * position)
+        velocity = min(max(velocity, -0.07), 0.07)
+        position = min(position + velocity, 0.5)
+        if position <= -1.2:
+            position, velocity = -1.2, 0.0
+        return -1.0, (position, velocity), position >= 0.5
+
+
+@register("env")
+def mountain_car() -> Problem:
+    """Mountain car (Sutton & Barto, Example 10.1). A step pays -1 until the weak car tops the right hill."""
+    return Problem(
+        simulator=MountainCar,
+        state_like=(0.0, 0.0),
+        actions=("reverse", "coast", "forward"),
+        coordinate_names=("position", "velocity"),
+        bounds=np.array([[-1.2, -0.07], [0.5, 0.07]]),
+    )

@@ -1,0 +1,55 @@
+"""A policy's value within a cap on the steps, which even a policy that never ends has."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.envs.model import Model
+from statrl_cli.exact.backup import backup_of
+from statrl_cli.kernel.arena import alone
+from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.driver import stop_if_asked
+
+_OUTCOMES_A_SLICE = 20_000_000
+
+
+@Kernel
+def _add_steps(copies: Any, gamma: float, policy: Array, work: Array, steps: int) -> int:
+    """work[0] holds the values of so many steps, work[1] what the last step added. Returns the steps made."""
+    backup = copies.at(0)
+    for step in range(steps):
+        for state in range(len(policy)):
+            total = 0.0
+            for action in range(backup.actions):
+                if policy[state, action] > 0.0:
+                    total += policy[state, action] * backup.action_value(
+                        state * backup.actions + action, gamma, work[0]
+                    )
+            work[2, state] = total
+        surprise = largest = 0.0
+        for state in range(len(policy)):
+            added = work[2, state] - work[0, state]
+            surprise, largest = (
+                max(surprise, abs(added - gamma * work[1, state])),
+                max(largest, abs(work[2, state])),
+            )
+            work[0, state], work[1, state] = work[2, state], added
+        if surprise <= 1e-14 * largest:
+            return -(step + 1)
+    return steps
+
+
+def capped_values(model: Model, gamma: float, policy: Array, cap: int) -> Array:
+    """Once each step adds gamma times what the last one did, the remaining steps are a geometric sum."""
+    work, left, copies = np.zeros((3, model.states)), cap, alone(backup_of(model))
+    policy = np.array(policy, float)
+    while left:
+        stop_if_asked()
+        made = _add_steps(
+            copies, float(gamma), policy, work, min(left, _OUTCOMES_A_SLICE // len(model.reward) + 1)
+        )
+        left -= abs(made)
+        if made < 0:
+            return work[0] + work[1] * (left if gamma == 1 else gamma * (1 - gamma**left) / (1 - gamma))
+    return work[0]

@@ -1,0 +1,35 @@
+"""Solving (I - M) x = b for a sparse M, by whichever method suits its pattern."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import linalg
+
+from statrl_cli.arrays import Array
+from statrl_cli.kernel.driver import stop_if_asked
+
+_DENSE_STATES = 300
+_NARROW_BAND = 50
+_ITERATIONS = 300
+
+
+def solve(moves: Any, gains: Array, guess: Array | None = None) -> Array:
+    """Factorising is instant on chains and grids, but hopeless on a well-mixed problem, where iterating is quick."""
+    count = len(gains)
+    if count <= _DENSE_STATES:
+        return np.linalg.solve(np.eye(count) - moves.toarray(), gains)
+    system = (sparse.eye_array(count) - moves).tocsr()
+    rows = np.repeat(np.arange(count), np.diff(system.indptr))
+    if np.abs(rows - system.indices).max() > _NARROW_BAND:
+        with np.errstate(all="ignore"):
+            for _ in range(3):  # a restart mends a breakdown
+                guess, _ = linalg.bicgstab(
+                    system, gains, guess, rtol=1e-14, maxiter=_ITERATIONS, callback=lambda _: stop_if_asked()
+                )
+                residual = np.abs(system @ guess - gains).max()
+                if residual <= 1e-12 * np.abs(guess).max() < np.inf:
+                    return guess  # type: ignore[no-any-return]
+                if not residual <= 1e-4 * np.abs(gains).max():
+                    break
+    return linalg.spsolve(system.tocsc(), gains)  # type: ignore[no-any-return]

@@ -1,0 +1,117 @@
+"""The exact answers to a finite problem, each worked out when first asked for."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.envs.problem import DEFAULT_MAX_STEPS, Problem
+from statrl_cli.errors import InputError
+from statrl_cli.estimate import best_actions, evenly
+from statrl_cli.exact import solvers
+from statrl_cli.exact.backup import action_values
+from statrl_cli.exact.capped import capped_values
+from statrl_cli.exact.ending import NeverEnds, make_ending
+
+_REMEMBERED_NUMBERS = 2_000_000
+
+
+@contextlib.contextmanager
+def naming_states(problem: Problem, complaint: str) -> Iterator[None]:
+    """Report an endless episode in the user's words. The complaint has {} for the state."""
+    try:
+        yield
+    except NeverEnds as endless:
+        state = f"state '{problem.state_labels[endless.state]}'"
+        source = f" ({problem.sources(endless.state)})" if problem.sources else ""
+        raise InputError(
+            f"at gamma 1, {complaint.format(state + source)}; set a gamma below 1 or a horizon"
+        ) from None
+
+
+def check_episodes_can_end(problem: Problem) -> None:
+    model = problem.model
+    if model and problem.gamma == 1 and not model.horizon:
+        with naming_states(
+            problem, "every episode must be able to end, but no action leads to an end from {}"
+        ):
+            make_ending(model, model.allowed.argmax(axis=1))
+
+
+class Truth:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.gamma = problem, problem.gamma
+        self.model = problem.known_model("an exact answer")
+        self._remembered: dict[Any, Any] = {}
+
+    def _remember(self, what: Any, policy: Array, work_out: Callable[[], Any]) -> Any:
+        key = (what, hashlib.sha1(np.ascontiguousarray(policy)).digest())
+        answer = self._remembered.get(key)
+        if answer is None:
+            if len(self._remembered) * max(self.model.states, 50) > _REMEMBERED_NUMBERS:
+                self._remembered.clear()
+            answer = self._remembered[key] = work_out()
+        return answer
+
+    @functools.cached_property
+    def optimal_values(self) -> Array:
+        with naming_states(self.problem, "one can earn rewards for ever from {}"):
+            return solvers.optimal_values(self.model, self.gamma)
+
+    @functools.cached_property
+    def optimal_action_values(self) -> Array:
+        return action_values(self.model, self.gamma, self.optimal_values)
+
+    @functools.cached_property
+    def optimal_policy(self) -> Array:
+        """Tied actions are equally likely."""
+        return evenly(best_actions(self.optimal_action_values))
+
+    @functools.cached_property
+    def uniform_policy(self) -> Array:
+        return evenly(self.model.allowed)
+
+    def values(self, policy: Array | None) -> Array:
+        """A policy's values, or with None the optimal ones. The same goes for the methods below."""
+        if policy is None:
+            return self.optimal_values
+        with naming_states(self.problem, "the policy never ends an episode from {}"):
+            return self._remember("values", policy, lambda: solvers.evaluate(self.model, self.gamma, policy))  # type: ignore[no-any-return]
+
+    def action_values(self, policy: Array | None) -> Array:
+        if policy is None:
+            return self.optimal_action_values
+        return action_values(self.model, self.gamma, self.values(policy))
+
+    def advantages(self, policy: Array | None) -> Array:
+        """A(s, a) = Q(s, a) - V(s), and 0 for an action that a state lacks."""
+        return np.where(self.model.allowed, self.action_values(policy) - self.values(policy)[:, None], 0.0)
+
+    def visits(self, policy: Array | None) -> Array:
+        """The share of its time that the policy spends in each state."""
+        followed = self.optimal_policy if policy is None else policy
+        counts = self._remember("visits", followed, lambda: solvers.occupancy(self.model, 1.0, followed))
+        return counts / counts.sum()  # type: ignore[no-any-return]
+
+    def best_epsilon_greedy(self, epsilon: float) -> Array:
+        with naming_states(self.problem, "one can earn rewards for ever from {}"):
+            return self._remember(
+                "soft", np.array(epsilon), lambda: solvers.best_policy(self.model, self.gamma, epsilon)[0]
+            )  # type: ignore[no-any-return]
+
+    def start_value(self, policy: Array, gamma: float | None = None) -> float:
+        """The mean return of an episode within the cap on its steps, discounted by `gamma` or the problem's."""
+        gamma = self.gamma if gamma is None else gamma
+        cap = self.problem.max_steps or max(DEFAULT_MAX_STEPS, self.model.horizon or 0)
+        return self._remember(  # type: ignore[no-any-return]
+            gamma, policy, lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap))
+        )
+
+
+@functools.lru_cache(maxsize=8)
+def truth_of(problem: Problem) -> Truth:
+    return Truth(problem)

@@ -1,0 +1,1 @@
+"""Policy gradients: parametric policies, and the methods that ascend them."""

@@ -1,0 +1,141 @@
+"""Testing a spec's `expect:` entries against its results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.results.results import Results
+from statrl_cli.results.select import select
+from statrl_cli.results.statistics import t_quantile
+from statrl_cli.spec.models import Expectation
+
+LEVEL = 1e-6  # the chance that sampling error alone fails a row
+ROUNDING = 1e-9
+_MEDIAN_ERROR = np.sqrt(np.pi / 2)  # of a median against a mean's, for normal samples
+_PLACES = ("metric", "reference", "state", "time", "action", "weight")
+
+
+@dataclass(frozen=True)
+class Finding:
+    description: str
+    expected: str
+    measured: float
+    tolerance: float
+    passed: bool
+    basis: str | None
+
+
+def sampling_error(sd: Any, runs: Any) -> Any:
+    return np.nan_to_num(t_quantile(LEVEL, runs) * sd / np.sqrt(np.maximum(runs, 1)))
+
+
+def _measured(results: Results, entry: Expectation, where: dict[str, Any]) -> pd.DataFrame:
+    """The selected rows, with what names them, the number under test and its sampling error."""
+    table = results[entry.table_name]
+    if entry.statistic == "median" and entry.table_name == "summary":
+        medians = (
+            results["runs"].groupby([*results.keys, "metric"], dropna=False, sort=False)["value"].median()
+        )
+        table = table.assign(median=medians.to_numpy())
+    column = entry.statistic
+    if column == "mean":
+        column = next((name for name in ("mean", "value", "probability") if name in table), column)
+    if column not in table or not pd.api.types.is_numeric_dtype(table[column]):
+        raise unknown("statistic", entry.statistic, table.select_dtypes("number"), ("statistic",))
+    rows = select(table, where)
+    if results.time in rows and results.time not in where and entry.table_name != "curves":
+        rows = rows[
+            rows[results.time] == rows.groupby(results.keys, dropna=False)[results.time].transform("max")
+        ]
+    error = 0.0
+    if entry.statistic in ("mean", "median") and {"sd", "runs"} <= set(rows):
+        error = sampling_error(rows["sd"], rows["runs"]) * (_MEDIAN_ERROR if column == "median" else 1)
+    names = [name for name in (*results.keys, results.time, *_PLACES) if name in rows]
+    found = rows[names].assign(measured=rows[column], error=error, exact=rows.get("exact", np.nan))
+    if isinstance(where.get(results.time), dict):  # the mean of the errors bounds the error of the mean
+        names.remove(results.time)
+        found = (
+            found.groupby(names, dropna=False, sort=False)[["measured", "error", "exact"]]
+            .mean(skipna=False)
+            .reset_index()
+        )
+    return found
+
+
+def _describe(row: Any, where: dict[str, Any], entry: Expectation) -> str:
+    named = {
+        name: value
+        for name, value in row.items()
+        if name not in ("measured", "error", "exact") and pd.notna(value)
+    }
+    spans = {
+        name: f"{span.get('from', '')}..{span.get('to', '')}"
+        for name, span in where.items()
+        if isinstance(span, dict) and name not in named
+    }
+    statistic = {} if entry.statistic == "mean" else {"statistic": entry.statistic}
+    shown = {
+        name: f"{value:g}" if isinstance(value, float) else value
+        for name, value in (named | spans | statistic).items()
+    }
+    return ", ".join(
+        str(value) if name in ("agent", "metric") else f"{name}={value}" for name, value in shown.items()
+    )
+
+
+def _findings(
+    results: Results, entry: Expectation, where: dict[str, Any], value: Any, narrowed: bool
+) -> Iterator[Finding]:
+    rows = _measured(results, entry, where)
+    others = None if entry.above is None else _measured(results, entry, {**where, **entry.above})
+    if rows.empty or (others is not None and others.empty):
+        if narrowed:
+            return
+        raise InputError(
+            f"no row of {entry.table_name} has {where if rows.empty else {**where, **(entry.above or {})}}"
+        )
+    for row in rows.to_dict("records"):
+        claims = [("at least ", entry.at_least, 1, 0.0), ("at most ", entry.at_most, -1, 0.0)]
+        claims.append(("", row["exact"] if value == "exact" else value, 0, 0.0))
+        if others is not None:
+            rivals = others
+            for name in others.columns.difference([*(entry.above or ()), "measured", "error", "exact"]):
+                rivals = rivals[(rivals[name] == row[name]) | rivals[name].isna() | pd.isna(row[name])]
+            if rivals.empty:
+                raise InputError(f"`above` picks no row to set against {_describe(row, where, entry)}")
+            claims += [("above ", rival.measured, 1, rival.error) for rival in rivals.itertuples()]
+        for words, bound, side, other_error in claims:
+            if bound is not None:
+                tolerance = (
+                    entry.within + float(np.hypot(row["error"], other_error)) + ROUNDING * max(abs(bound), 1)
+                )
+                gap = row["measured"] - bound
+                passed = bool(abs(gap) <= tolerance if side == 0 else side * gap >= -tolerance)
+                yield Finding(
+                    _describe(row, where, entry),
+                    f"{words}{bound:.6g}",
+                    float(row["measured"]),
+                    tolerance,
+                    passed,
+                    entry.basis,
+                )
+
+
+def check_expectations(results: Results, entries: list[Expectation], narrowed: bool = False) -> list[Finding]:
+    """With `narrowed`, overrides may have left rows out, so an entry that matches none is passed over."""
+    findings: list[Finding] = []
+    for position, entry in enumerate(entries):
+        where = {**entry.where, **entry.times, **({"metric": entry.metric} if entry.metric else {})}
+        cases = (
+            [({entry.by or "": key}, value) for key, value in entry.value.items()]
+            if isinstance(entry.value, dict)
+            else [({}, entry.value)]
+        )
+        with under("expect", position):
+            for picked, value in cases:
+                findings += _findings(results, entry, {**where, **picked}, value, narrowed)
+    return findings

@@ -1,0 +1,27 @@
+"""From moments to the statistics that tables show."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from statrl_cli.arrays import Array
+
+
+def t_quantile(two_sided_level: float, runs: Any) -> Array:
+    """How many standard errors a mean of so many runs strays with this chance; NaN for fewer than two."""
+    counts, inverse = np.unique(runs, return_inverse=True)
+    return special.stdtrit(np.where(counts > 1, counts - 1, np.nan), 1 - two_sided_level / 2)[inverse]  # type: ignore[no-any-return]
+
+
+def mean_and_sd(moments: Array) -> tuple[Array, Array, Array]:
+    """The mean, the standard deviation and the count."""
+    count, mean, squares = moments
+    sd = np.sqrt(squares / np.where(count > 1, count - 1, np.nan))
+    return np.where(count > 0, mean, np.nan), sd, count.astype(np.int64)
+
+
+def described(moments: Array) -> dict[str, Array]:
+    mean, sd, runs = mean_and_sd(moments)
+    half_width = t_quantile(0.05, runs) * sd / np.sqrt(np.maximum(runs, 1))
+    return {"mean": mean, "sd": sd, "ci_low": mean - half_width, "ci_high": mean + half_width, "runs": runs}

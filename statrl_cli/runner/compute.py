@@ -1,0 +1,30 @@
+"""Computing one chunk, here or in another process."""
+
+from threadpoolctl import threadpool_limits
+
+from statrl_cli.errors import InputError, RunError
+from statrl_cli.kernel.cache import using_jit
+from statrl_cli.plugins import Bundle, users_line
+from statrl_cli.runner.batch import compute_batch
+from statrl_cli.runner.chunk import Chunk
+from statrl_cli.runner.online import compute_online
+from statrl_cli.runner.plan import Plan, plan_of
+from statrl_cli.spec.configuration import Configuration
+
+
+def compute(plan: Plan, runs: range, jit: bool = True) -> Chunk:
+    """Raises InputError or RunError, whatever went wrong."""
+    try:
+        with using_jit(jit):
+            return (compute_online if plan.traits.online else compute_batch)(plan, runs)
+    except (InputError, RunError):
+        raise
+    except Exception as error:
+        raise RunError(f"{users_line(error)}{type(error).__name__}: {error}") from error
+
+
+def compute_elsewhere(bundle: Bundle, configuration: Configuration, runs: range, jit: bool = True) -> Chunk:
+    """The same for a process that knows only the package."""
+    bundle.install()
+    threadpool_limits(1)  # sums must not depend on how many threads share them
+    return compute(plan_of(configuration), runs, jit)

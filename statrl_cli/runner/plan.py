@@ -1,0 +1,199 @@
+"""What will be done for a configuration: its budget, its measurements and the size of its chunks."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from statrl_cli import sources
+from statrl_cli.context import FIRST_ROOM, Context
+from statrl_cli.envs.problem import Problem
+from statrl_cli.errors import InputError
+from statrl_cli.kernel.arena import bytes_per_run
+from statrl_cli.kernel.contract import alarm_at
+from statrl_cli.runner import metrics
+from statrl_cli.runner.learners import Traits, traits_of
+from statrl_cli.runner.problems import problem_of
+from statrl_cli.runner.timeline import Timeline, timeline_of
+from statrl_cli.spec.configuration import Configuration
+from statrl_cli.spec.models import TIME_COLUMNS
+
+DEFAULT_EPISODES = 500
+LISTED_CELLS = 20_000  # the value tables of larger problems are written only when asked for
+BYTES_AT_ONCE = 32 * 2**20
+END = -1  # the time of the last round, when there is no budget
+
+# A chunk is a fraction of a second's work, whatever `runs` and the number of jobs are.
+_CHUNK_SIZES = (1, 5, 10, 25, 50, 125, 250, 500, 1000, 2500)
+_TABULAR_STEPS_A_CHUNK = 20_000_000
+_STEPS_AN_EPISODE = 50
+SNAPSHOTS = ("values", "action_values", "policy", "weights", "trajectories")
+
+
+def build(configuration: Configuration, room: int = FIRST_ROOM) -> tuple[Context, Any]:
+    problem, log = problem_of(configuration.problem)
+    alarm = alarm_at(float(configuration.settings.divergence_limit))
+    context = Context(problem, log, configuration.metrics, room, alarm=alarm)
+    return context, configuration.agent.build(context)
+
+
+def available_metrics(traits: Traits, problem: Problem) -> list[str]:
+    tallied = [*metrics.TALLIED, *problem.metrics]
+    names = [*tallied] if traits.online else [*metrics.OF_ROUNDS, *traits.own_metrics]
+    if problem.simulator and ("act" in traits.provides or (problem.listed and "policy" in traits.provides)):
+        names += [metrics.TEST + name for name in tallied if name != "episodes_completed"]
+    if problem.model:
+        names += [name for name, metric in metrics.EXACT.items() if metric.needs in traits.provides]
+    return names
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    configuration: Configuration
+    traits: Traits
+    available: list[str]
+    metrics: tuple[str, ...]
+    unit: str
+    timeline: Timeline | None  # None when a batch learner runs to convergence
+    snapshots: dict[str, tuple[int, ...]]  # the times at which each table is recorded
+    runs: int
+    chunk_runs: int
+    holds_gil: bool
+
+    @property
+    def problem(self) -> Problem:
+        return problem_of(self.configuration.problem)[0]
+
+    @functools.cached_property
+    def tallied(self) -> dict[str, int]:
+        """The metrics that the loop tallies, with their columns."""
+        columns = {
+            name: metrics.tally_column(name, self.problem) for name in self.metrics if self.traits.online
+        }
+        return {name: column for name, column in columns.items() if column is not None}
+
+    @property
+    def probed(self) -> list[str]:
+        """The metrics that are measured on an estimate."""
+        return [name for name in self.metrics if name not in self.tallied]
+
+    @functools.cached_property
+    def probes(self) -> Any:
+        if self.timeline is None:
+            return np.array([END])
+        probes = self.timeline.probes if self.traits.online else self.timeline.probes[1:]
+        return probes if "curves" in self.configuration.needs else probes[probes > self.timeline.score_start]
+
+    @functools.cached_property
+    def looks(self) -> list[int]:
+        """Every time at which the learner is paused and looked at, in order."""
+        times = {
+            *(self.probes.tolist() if self.probed else ()),
+            *(t for times in self.snapshots.values() for t in times),
+        }
+        times.add(END if self.timeline is None else self.timeline.budget)
+        return sorted(times, key=lambda time: (time == END, time))
+
+    @functools.cached_property
+    def key(self) -> str:
+        """A digest of all that decides a chunk's content, but for which runs it holds."""
+        given = self.configuration
+        kept = sorted(given.needs & {"curves", "quantiles", "run_curves"})
+        settings = given.settings.model_dump(exclude={"runs"})
+        recorded = (self.snapshots, given.record.runs, given.record.steps)
+        return sources.digest(repr(given.problem), repr(given.agent), settings, self.metrics, kept, recorded)
+
+    def chunks(self) -> list[range]:
+        return [
+            range(first, min(first + self.chunk_runs, self.runs))
+            for first in range(0, self.runs, self.chunk_runs)
+        ]
+
+
+def _budget(configuration: Configuration, traits: Traits, problem: Problem) -> tuple[str, int | None]:
+    settings = configuration.settings
+    unit = next((unit for unit in TIME_COLUMNS if getattr(settings, unit)), None)
+    if not traits.online:
+        return unit or "iterations", unit and getattr(settings, unit)
+    if unit == "iterations":
+        raise InputError(
+            f"{configuration.agent.type} learns online, so its budget is episodes or steps", (unit,)
+        )
+    if unit != "steps" and problem.continuing and not problem.max_steps:
+        raise InputError(
+            "this problem's episodes never end; give a budget of steps, or set max_steps", (unit or "env",)
+        )
+    return unit or "episodes", getattr(settings, unit) if unit else DEFAULT_EPISODES
+
+
+def _snapshots(
+    configuration: Configuration, traits: Traits, problem: Problem, timeline: Timeline | None
+) -> dict[str, tuple[int, ...]]:
+    record, needs = configuration.record, configuration.needs
+    end, first = (END if timeline is None else timeline.budget), 0 if traits.online else 1
+    every = [end] if timeline is None else timeline.probes.tolist()
+    weights = (
+        every if record.weights == "all" or ("weights" in needs and not record.weights) else record.weights
+    )
+    asked = dict(zip(SNAPSHOTS, (record.values, record.values, record.policy, weights, record.trajectory)))
+    small = (
+        problem.listed
+        and problem.state_count * (1 if problem.actions is None else problem.action_count) <= LISTED_CELLS
+    )
+    by_default = {"values", "action_values"} if small or (problem.listed and not traits.online) else set()
+    if not traits.online and problem.listed:
+        by_default.add("policy")
+    plays = metrics.TEST + "return" in available_metrics(traits, problem)
+    snapshots = {}
+    for table, times in asked.items():
+        wanted = times or table in needs or table in by_default
+        if wanted and (plays if table == "trajectories" else table in traits.provides):
+            kept = {time for time in times if time >= first and (timeline is None or time < end)}
+            snapshots[table] = (*sorted(kept), end)
+    if snapshots.keys() & {"values", "action_values", "policy"}:
+        len(problem.probes)  # says now, not after the runs, if states cannot be listed
+    return snapshots
+
+
+def _chunk_runs(
+    learner: Any, traits: Traits, problem: Problem, unit: str, budget: int | None, points: int
+) -> int:
+    if problem.holds_gil:
+        return 1
+    if not traits.online:
+        return 5 if problem.listed else 1
+    steps = (budget or 1) * (_STEPS_AN_EPISODE if unit == "episodes" else 1) * (1 if traits.tabular else 10)
+    fitting = BYTES_AT_ONCE // (bytes_per_run(learner) + 64 * points)
+    most = min(max(_TABULAR_STEPS_A_CHUNK // steps, 5), fitting)
+    return max(size for size in _CHUNK_SIZES if size <= max(most, 1))
+
+
+def plan_of(configuration: Configuration) -> Plan:
+    """Builds the problem and the learner once, so that whatever is wrong with them shows before any run."""
+    context, learner = build(configuration)
+    problem, traits = context.problem, traits_of(learner, context.problem)
+    if traits.online:
+        if context.log is not None:
+            raise InputError(
+                f"{configuration.agent.type} learns online and cannot use a log; use a fitted agent",
+                ("agent",),
+            )
+        context.simulator(context.env_rng)
+    unit, budget = _budget(configuration, traits, problem)
+    timeline = None if budget is None else timeline_of(configuration.settings, unit, budget)
+    available = available_metrics(traits, problem)
+    default = (
+        "reward"
+        if traits.default_metric == "return" and problem.continuing and not problem.max_steps
+        else traits.default_metric
+    )
+    measured = tuple(name for name in configuration.metrics or (default,) if name in available)
+    snapshots = _snapshots(configuration, traits, problem, timeline)
+    runs = configuration.settings.runs if traits.random else 1
+    points = len(timeline.points) if timeline and "curves" in configuration.needs else 1
+    chunk_runs = _chunk_runs(learner, traits, problem, unit, budget, points)
+    holds_gil = problem.holds_gil or not traits.online
+    return Plan(
+        configuration, traits, available, measured, unit, timeline, snapshots, runs, chunk_runs, holds_gil
+    )

@@ -1,0 +1,57 @@
+"""Building a configuration's problem, once."""
+
+import functools
+import threading
+from dataclasses import replace
+from typing import Any
+
+from statrl_cli import sources
+from statrl_cli.envs.horizon import with_horizon
+from statrl_cli.envs.problem import Problem
+from statrl_cli.errors import InputError, under
+from statrl_cli.exact.truth import check_episodes_can_end
+from statrl_cli.fitted.log import load_log
+from statrl_cli.registry import Choice
+from statrl_cli.spec.configuration import ProblemChoice
+
+_building = threading.Lock()
+
+
+@functools.lru_cache(maxsize=8)
+def _environment(env: Choice) -> Problem:
+    problem = env.build()
+    if not isinstance(problem, Problem):
+        raise InputError(f"the builder of {env.type} must return a Problem", ("env",))
+    return problem
+
+
+@functools.lru_cache(maxsize=8)
+def _problem(choice: ProblemChoice) -> tuple[Problem, Any]:
+    problem = None if choice.env is None else _environment(choice.env)
+    if problem is not None:
+        if choice.gamma is not None:
+            problem = replace(problem, gamma=float(choice.gamma))
+        if choice.horizon:
+            with under("horizon"):
+                problem = with_horizon(problem, choice.horizon)
+        if choice.max_steps:
+            problem = replace(problem, max_steps=choice.max_steps)
+        with under("env"):
+            check_episodes_can_end(problem)
+    if choice.data is None:
+        assert problem is not None
+        return problem, None
+    gamma = choice.gamma if problem is None else problem.gamma
+    if gamma is None:
+        raise InputError("a log with no env needs a `gamma`", ("data",))
+    with under("data"):
+        return load_log(choice.data, dict(choice.columns), problem, float(gamma), choice.horizon)
+
+
+def problem_of(choice: ProblemChoice) -> tuple[Problem, Any]:
+    """The problem, and the user's log if there is one."""
+    with _building:
+        return _problem(choice)
+
+
+sources.forgetters += [_environment.cache_clear, _problem.cache_clear]

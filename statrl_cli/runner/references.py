@@ -1,0 +1,91 @@
+"""The exact lines that a figure draws beside a configuration's estimates."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.estimate import Estimate, softened
+from statrl_cli.exact.projection import LinearProblem
+from statrl_cli.exact.truth import truth_of
+from statrl_cli.registry import Choice
+from statrl_cli.runner import metrics
+from statrl_cli.runner.plan import Plan
+
+_RETURNS = {"return": 1.0, "discounted_return": None, "policy_value": None}  # with their discount
+
+
+@dataclass(frozen=True)
+class Reference:
+    metrics: dict[str, float] = field(default_factory=dict)
+    values: Array | None = None
+    weights: Array | None = None
+
+
+def _constant_epsilon(agent: Choice) -> float | None:
+    epsilon = agent.params.get("epsilon")
+    return epsilon.params["value"] if isinstance(epsilon, Choice) and epsilon.type == "constant" else None
+
+
+def _of_policy(plan: Plan, policy: Array, evaluated: Array | None) -> Reference:
+    truth, found = truth_of(plan.problem), {}
+    for name in plan.metrics:
+        if name.removeprefix(metrics.TEST) in _RETURNS:
+            found[name] = truth.start_value(policy, _RETURNS[name.removeprefix(metrics.TEST)])
+        elif name == "start_value":
+            found[name] = float(truth.model.start @ truth.values(evaluated))
+    return Reference(found, truth.values(evaluated))
+
+
+def _of_features(plan: Plan, name: str) -> Reference | None:
+    traits, problem = plan.traits, plan.problem
+    if traits.features is None or traits.target is None:
+        return None
+    by_action, behaviour = (
+        "action_values" in traits.provides,
+        traits.target if traits.behaviour is None else traits.behaviour,
+    )
+    linear = LinearProblem(truth_of(problem), traits.features, traits.target, behaviour, by_action)
+    weights = getattr(linear, name)()
+    fitted = linear.features @ weights
+    estimate = (
+        Estimate(action_values=fitted.reshape(problem.state_count, -1))
+        if by_action
+        else Estimate(values=fitted)
+    )
+    subject = metrics.Subject(estimate, problem, traits.target, behaviour)
+    found = {
+        metric: float(metrics.EXACT[metric].measure(subject))
+        for metric in plan.metrics
+        if metric in metrics.EXACT
+    }
+    return Reference(found, subject.values, weights)
+
+
+def reference_of(plan: Plan, name: str) -> Reference | None:
+    """None where the line has no meaning for this agent."""
+    problem = plan.problem
+    if problem.references and name == "optimal":
+        known = problem.references(problem.gamma)
+        found = {
+            metric: known[base]
+            for metric in plan.metrics
+            if (base := metric.removeprefix(metrics.TEST)) in known
+        }
+        return Reference(found, weights=np.asarray(known["weights"]) if "weights" in known else None)
+    if problem.model is None:
+        return None
+    truth, epsilon = truth_of(problem), _constant_epsilon(plan.configuration.agent)
+    if name in ("td_fixed_point", "projection"):
+        return _of_features(plan, name)
+    if name == "optimal":
+        return _of_policy(plan, truth.optimal_policy, None)
+    if name == "policy":
+        policy = plan.traits.target
+    elif epsilon is None:
+        policy = None
+    elif name == "epsilon_greedy":
+        policy = softened(truth.optimal_policy, truth.model.allowed, epsilon)
+    else:
+        policy = truth.best_epsilon_greedy(epsilon)
+    return None if policy is None else _of_policy(plan, policy, policy)

@@ -1,0 +1,72 @@
+"""When a run is measured, and how its curve becomes one score."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from statrl_cli.arrays import Array
+from statrl_cli.errors import InputError
+from statrl_cli.spec.models import MAX_POINTS, Last, Settings, Spacing
+
+DEFAULT_POINTS = 1000
+DEFAULT_PROBES = 100  # looking at an estimate costs far more than tallying an episode
+DEFAULT_LOG_POINTS = 100
+
+
+def _spaced(budget: int, count: int, log: bool) -> Array:
+    if log:
+        return np.unique(
+            np.geomspace(1, budget, count).round().astype(np.int64).clip(1, budget).tolist() + [budget]
+        )
+    window = -(-budget // count)
+    return np.append(np.arange(window, budget, window), budget)
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    points: Array  # where tallied metrics have a point
+    window_starts: Array  # each point's tallies are those after this time
+    probes: Array  # where estimates are looked at, from 0
+    score_start: int  # the score is of what comes after this time
+
+    @property
+    def budget(self) -> int:
+        return int(self.points[-1])
+
+    @property
+    def windowed(self) -> bool:
+        return bool((self.points - self.window_starts > 1).any())
+
+    def probe_score(self, probes: Array, curves: Array) -> Array:
+        return curves[:, probes > self.score_start].mean(axis=1)
+
+
+def timeline_of(settings: Settings, unit: str, budget: int) -> Timeline:
+    points = tuple(settings.points) if isinstance(settings.points, list) else settings.points
+    return _timeline(points, settings.score or ("last" if unit == "iterations" else "mean"), unit, budget)
+
+
+@functools.lru_cache(maxsize=256)
+def _timeline(
+    given: str | int | Spacing | tuple[int, ...], score: str | Last, unit: str, budget: int
+) -> Timeline:
+    if isinstance(given, tuple):
+        if len(given) > MAX_POINTS:
+            raise InputError(f"has more than {MAX_POINTS:,} points", ("points",))
+        points, log = np.unique([time for time in given if 0 < time < budget] + [budget]), True
+    else:
+        count = {"linear": DEFAULT_POINTS, "log": DEFAULT_LOG_POINTS}.get(
+            given, getattr(given, "count", given)
+        )  # type: ignore[arg-type]
+        log = given == "log" or getattr(given, "log", False)
+        points = _spaced(budget, count, log)  # type: ignore[arg-type]
+    window_starts = points - 1 if log and unit != "steps" else np.append(0, points[:-1])
+    thinning = -(-len(points) // DEFAULT_PROBES) if given == "linear" else 1
+    probes = np.unique([0, *points[thinning - 1 :: thinning], budget])
+    score_start = (
+        {"mean": 0, "last": int(window_starts[-1])}[score]
+        if isinstance(score, str)
+        else max(budget - score.last, 0)
+    )
+    return Timeline(points, window_starts, probes, score_start)
