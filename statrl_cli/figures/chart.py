@@ -51,6 +51,7 @@ class Chart:
         split = [*self.panel_columns, *entry.panels]
         identity = [name for name in self.identity if name != self.x and name not in split]
         self._categories = None if is_numeric(self.rows[self.x]) else pd.Index(levels(self.rows[self.x]))
+        self._dots = self.scatter or self._categories is not None
         self.markers &= self.rows[self.x].nunique() <= MOST_MARKERS
         self._looks = Looks(
             page, self.rows, identity, entry.color or ("agent" if self.x == "agent" else None), entry.style
@@ -133,8 +134,8 @@ class Chart:
             x = self._places(curve[self.x])
             order = np.argsort(x, kind="stable")
             x, curve = x[order], curve.iloc[order]
-        apart = not level and (self._categories is not None or self.scatter)
-        if apart and self._categories is not None:
+        apart = self._dots and not level
+        if apart and (self.markers or self._categories is not None):
             x = x + nudge
         y, style = curve[Y].to_numpy(float), self.page.style
         if "run" in curve and not apart:
@@ -144,7 +145,7 @@ class Chart:
                 LineCollection(runs, colors=[look.colour], linewidths=style.thin_line, alpha=opacity)
             )
         elif apart:
-            size = (2 if self.scatter and len(x) > MOST_MARKERS else 4.5) * style.line
+            size = (4.5 if self.markers else 2) * style.line
             solid = {"linestyle": "none", "markerfacecolor": look.colour, "markersize": size}
             axes.plot(x, y, **look.line(True) | solid, alpha=0.4 if "run" in curve else 1)
         else:
@@ -180,19 +181,20 @@ class Chart:
         dashes = palette.REFERENCE_DASHES[prediction.pattern % len(palette.REFERENCE_DASHES)]
         width = max(self.page.style.thin_line, 0.75 * self.page.style.line)
         line: dict[str, Any] = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
-        if prediction.x is not None and self._categories is not None:
-            line |= {"linestyle": "none", "marker": "_", "markersize": 14 * width, "markeredgewidth": width}
-        axes.plot(x, y, zorder=1.9, **line)
+        if prediction.x is not None and self._dots:
+            size = (20 if self.markers else 3) * width
+            line |= {"linestyle": "none", "marker": "_", "markersize": size, "markeredgewidth": width}
+        axes.plot(x, y, zorder=1.9 if self.markers else 2.2, **line)
         self._theory_key[prediction.label] = Line2D([], [], **line)
         return Trace(x, y, prediction.label, palette.GREY, theory=True)
 
     def finish(self) -> None:
         """Name the curves where they separate; what cannot be named so goes in a legend beside the panels."""
         page = self.page
-        curves = self._looks.legend(self.markers or self._categories is not None or self.scatter)
+        curves = self._looks.legend(self.markers or self._dots)
         crowded = len(self._panels) > 1 or len(self._looks.each) > 8 or "run" in self.rows
-        if crowded or self.scatter or self._categories is not None:
-            page.legend |= curves
+        if crowded or self._dots:
+            page.legend |= curves | (self._theory_key if self.scatter else {})
         while True:
             page.arrange()
             before = {panel.axes: len(panel.axes.texts) for panel in self._panels}

@@ -32,6 +32,7 @@ def _pixels(axes: Any, x: Array, y: Array) -> Array:
     if len(points) > 1:
         along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
         even = np.linspace(0, along[-1], int(min(along[-1] / 4, 3000)) + 2)
+        even = np.union1d(even, along[:: len(along) // 5000 + 1])  # keep the tips of spikes
         points = np.column_stack([np.interp(even, along, coordinate) for coordinate in points.T])
     return points[((points >= axes.bbox.min - 1) & (points <= axes.bbox.max + 1)).all(axis=1)]
 

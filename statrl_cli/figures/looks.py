@@ -59,7 +59,8 @@ class Looks:
         self._colours = self._colours_of(rows[self._by])
         self._patterns = combinations(pd.DataFrame(shown, columns=self.columns), self._rest)
         self._shaded = self._by == "agent" and len(self._rest) == 1 and is_numeric(rows[self._rest[0]])
-        self._named = differing
+        untitled = not (page.entry.title or page.results.spec.get("title")) and rows["agent"].nunique() == 1
+        self._named = differing or ["agent"] * untitled
         self.each = [self._look(keys, shown) for keys in shown]
 
     def _colours_of(self, column: pd.Series) -> dict[Any, Any]:

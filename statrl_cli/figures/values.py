@@ -46,7 +46,8 @@ def draw_values(page: Page[Values]) -> None:
         return exact_lines(page, truth, "state", "True value", len(lines)) + lines
 
     chart = Chart(page, rows, "state", moments(page), lambda _: page.label(entry.y), theory)
-    chart.markers, chart.scatter, chart.x_name = True, actions, x_name
+    chart.markers, chart.x_name = True, x_name
+    chart.scatter = actions or len(_free_coordinates(page, rows)) != 1  # a line would suggest an order
     for panel in (panels := chart.draw()):
         if names:
             set_categories(page, panel.axes, list(names.values()), len(panels))
@@ -64,10 +65,14 @@ def _numbered(labels: pd.Series) -> tuple[dict[str, float], dict[float, str]]:
     return {label: float(rank) for rank, label in distinct.items()}, dict(distinct.astype(str).items())
 
 
+def _free_coordinates(page: Page[Values], rows: pd.DataFrame) -> list[str]:
+    return varying(rows, [name for name in coordinates(page) if name not in page.entry.panels])
+
+
 def _along_x(page: Page[Values], rows: pd.DataFrame) -> tuple[dict[str, float], dict[float, str], str]:
     """Each state's place, the names of places that need one, and what the axis measures."""
     places, names = _numbered(rows["state"])
-    free = varying(rows, [name for name in coordinates(page) if name not in page.entry.panels])
+    free = _free_coordinates(page, rows)
     if len(free) != 1:
         return places, names, "state"
     if names and (len(names) > MOST_NAMED_STATES or len(coordinates(page)) > 1):
