@@ -37,7 +37,13 @@ def evaluate_iteratively(
     """Each round regresses r + gamma V_k(s') on s, or r + gamma sum_a' pi(a' | s') Q_k(s', a') on (s, a)."""
     sample, gamma = coverage.sample, method.context.gamma
     value = value_under(policy, coverage, sample.states, unseen_as)
-    return method.iterate(coverage, lambda q: sample.backup(gamma, value(q)), rng, start, rounds)
+
+    def targets(q: Array) -> Array:
+        return sample.backup(gamma, value(q))
+
+    if method.solves:
+        start, rounds = method.fixed_point(sample, targets, rng), 1
+    return method.iterate(coverage, targets, rng, start, rounds)
 
 
 def evaluate_directly(

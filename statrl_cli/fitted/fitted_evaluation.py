@@ -46,7 +46,7 @@ def _listed(policy: Any) -> Any:
 @register("agent")
 def fitted_evaluation(
     context: Context,
-    method: Literal["iterative", "direct"] = "iterative",
+    method: Literal["iterative", "direct", "fixed_point"] = "iterative",
     function: Literal["V", "Q"] | None = None,
     value: Regressor = "table",
     policy: TargetPolicy | None = None,
@@ -68,7 +68,7 @@ def fitted_evaluation(
     For Q, f takes (s_i, a_i), and V_k(s') is sum_a pi(a | s') Q_k(s', a).
 
     Parameters:
-        method: what the targets are
+        method: what the targets are; fixed_point solves for the iterative fit's limit, as LSTD does
         function: what is fitted; by default Q for another policy's data or a log of listed states, else V
         policy: the policy to evaluate; by default uniform, or with a log the one that made it
         behaviour: the policy that makes the data, where there is no log; by default the one evaluated
@@ -78,7 +78,9 @@ def fitted_evaluation(
     followed = behaviour_of(context, behaviour, lambda: target)
     off_policy = followed is not target
     by_action = _fits_q(context, function, off_policy, target is not None)
-    fitting = method_of(context, value, by_action, time, unseen_actions, rounds, tolerance)
+    fitting = method_of(
+        context, value, by_action, time, unseen_actions, rounds, tolerance, method == "fixed_point"
+    )
     source = Source(context, by_action, trajectories, transitions, exploring_starts)
     chances = chances_of(context.problem, target) if by_action and target is not None else None
     if direct:

@@ -60,7 +60,7 @@ def _judged(method: Method, evaluated: Round, policy: Policy, unseen_as: Bound |
 @register("agent")
 def fitted_policy_iteration(
     context: Context,
-    evaluation: Literal["iterative", "direct"] = "iterative",
+    evaluation: Literal["iterative", "direct", "fixed_point"] = "iterative",
     fresh: Flag = False,
     value: Regressor = "table",
     policy: TargetPolicy = "uniform",
@@ -80,10 +80,11 @@ def fitted_policy_iteration(
 
         Q_k = the fitted evaluation of pi_k,   pi_k+1(s) = argmax_a Q_k(s, a)
 
-    With linear features, iterative evaluation and one dataset, this is least-squares policy iteration.
+    With linear features, fixed_point evaluation and one dataset, this is least-squares policy iteration.
 
     Parameters:
-        evaluation: fit Q to targets from its previous fit, or directly to returns
+        evaluation: fit Q to targets from its previous fit, or directly to returns, or solve for the first's
+            fixed point, which also works where repeated fitting diverges
         fresh: simulate new trajectories of the current policy in every round, instead of reusing one dataset;
             a budget of episodes or steps is then shared among the rounds
         policy: the first policy
@@ -93,7 +94,9 @@ def fitted_policy_iteration(
         evaluation_rounds: the most rounds of each iterative evaluation; by default 50 for networks and trees
     """
     problem, direct = context.problem, evaluation == "direct"
-    method = method_of(context, value, True, time, unseen_actions, evaluation_rounds, tolerance)
+    method = method_of(
+        context, value, True, time, unseen_actions, evaluation_rounds, tolerance, evaluation == "fixed_point"
+    )
     source = Source(context, True, trajectories, transitions, exploring_starts)
     if fresh and (context.log is not None or behaviour is not None):
         raise InputError(

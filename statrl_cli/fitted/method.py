@@ -10,6 +10,7 @@ import numpy as np
 from statrl_cli.agents.rollout import Transitions
 from statrl_cli.arrays import Array
 from statrl_cli.context import Context
+from statrl_cli.errors import InputError
 from statrl_cli.estimate import Diverged
 from statrl_cli.fitted.coverage import Coverage
 from statrl_cli.fitted.regression import Fit, Regressor
@@ -18,6 +19,8 @@ from statrl_cli.fitted.time_models import PerStep, regressor_of
 from statrl_cli.kernel.driver import stop_if_asked
 from statrl_cli.parameters import Count, Positive
 from statrl_cli.registry import Choice, Doc
+
+KRYLOV_VECTORS, KRYLOV_CELLS = 200, 50_000_000
 
 Rounds = Annotated[
     Count | None,
@@ -48,6 +51,7 @@ class Method:
     avoid: bool  # unseen actions
     rounds: int
     tolerance: float
+    solves: bool  # an evaluation goes straight to its fixed point
 
     def layout(self, moves: Transitions) -> Layout:
         return Layout(self.context.problem, moves, self.by_action)
@@ -90,6 +94,32 @@ class Method:
             if converged:
                 return
 
+    def fixed_point(
+        self, sample: Sample, targets_from: Callable[[Array], Array], rng: np.random.Generator
+    ) -> Array:
+        """The outputs that a round would leave as they are, which exist even where rounds diverge from them.
+
+        A round must be affine in its targets. GMRES then needs no more steps than there are weights.
+        """
+        from scipy.sparse.linalg import LinearOperator, gmres
+
+        refit, inputs = self.regressor.prepare(sample.points, rng), self.regressor.encode(sample.states)
+
+        def next_targets(targets: Array) -> Array:
+            stop_if_asked()
+            return targets_from(refit(targets).predict(inputs))
+
+        count = len(sample.reward)
+        constant, kept = next_targets(np.zeros(count)), max(min(KRYLOV_VECTORS, KRYLOV_CELLS // count), 2)
+        scale = np.abs(constant).max() or 1.0  # at the constant's scale, subtracting it loses no digits
+        system = LinearOperator(
+            (count, count), lambda t: t - (next_targets(scale * t) - constant) / scale, dtype=float
+        )
+        targets, _ = gmres(
+            system, constant, rtol=self.tolerance / 100, restart=kept, maxiter=max(self.rounds // kept, 1)
+        )
+        return refit(targets).predict(inputs)
+
 
 def method_of(
     context: Context,
@@ -99,12 +129,15 @@ def method_of(
     unseen_actions: str = "avoid",
     rounds: int | None = None,
     tolerance: float = 1e-10,
+    solves: bool = False,
 ) -> Method:
     """From the parameters that fitted agents have in common."""
     regressor, gamma = regressor_of(context, value, by_action, time), context.gamma
+    if solves and value.type not in ("table", "linear"):
+        raise InputError("a fixed point can be solved for only with a table or linear features", ("value",))
     ample = 10_000 if gamma == 1 else min(max(10_000, round(30 / (1 - gamma))), 1_000_000)
     rounds = rounds or max(ample if regressor.exact else 50, context.problem.horizon or 0)
-    return Method(context, regressor, by_action, unseen_actions == "avoid", rounds, tolerance)
+    return Method(context, regressor, by_action, unseen_actions == "avoid", rounds, tolerance, solves)
 
 
 def last(rounds: Iterator[Round]) -> Round:

@@ -71,7 +71,8 @@ def value_notes(doubt: Uncertainty) -> Iterator[str]:
     fitted, control = doubt.table.iloc[0], isinstance(reading, GreedyReading)
     whose = "greedy policy" if control else "policy" if reading.policy else "policy that made the log"
     start = "at the start" if log.has_episodes or problem.model else "averaged over the logged states"
-    optimism = " It was chosen on the same data, so this is optimistic." if control else ""
+    chosen = control and problem.action_count > 1
+    optimism = " It was chosen on the same data, so this is optimistic." if chosen else ""
     yield f"The value of the {whose}, {start}, is estimated at {_with_interval(fitted)}.{optimism}"
     if doubt.reaches_unseen:
         yield (
