@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-PATIENCE_SECONDS = 120  # only a test that is failing waits this long
+PATIENCE_SECONDS = 60  # only a test that is failing waits this long
 
 # An environment that notes which process runs it, and misbehaves on request.
 PLUGIN = """
