@@ -181,9 +181,9 @@ class Chart:
         dashes = palette.REFERENCE_DASHES[prediction.pattern % len(palette.REFERENCE_DASHES)]
         width = max(self.page.style.thin_line, 0.75 * self.page.style.line)
         line: dict[str, Any] = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
-        if prediction.x is not None and self._dots:
-            size = (20 if self.markers else 3) * width
-            line |= {"linestyle": "none", "marker": "_", "markersize": size, "markeredgewidth": width}
+        if prediction.x is not None and self._dots:  # a short level stretch at each place
+            reach = 0.35 * np.diff(np.unique(x)).min(initial=1)
+            x, y = (x[:, None] + [-reach, reach, np.nan]).ravel(), y.repeat(3)
         axes.plot(x, y, zorder=1.9 if self.markers else 2.2, **line)
         self._theory_key[prediction.label] = Line2D([], [], **line)
         return Trace(x, y, prediction.label, palette.GREY, theory=True)

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from statrl_cli.arrays import Array
 from statrl_cli.errors import InputError, unknown
 from statrl_cli.figures import footer
 from statrl_cli.figures.chart import HIGH, LOW, Chart, Y
 from statrl_cli.figures.looks import Look
-from statrl_cli.figures.notation import counted
+from statrl_cli.figures.notation import counted, percentage
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import is_numeric, levels, matching
 from statrl_cli.figures.scales import spaced_by_ratios
@@ -53,7 +53,9 @@ def draw_curves(page: Page[Curves]) -> None:
     chart = Chart(page, rows, x, results.keys, y_label, theory, ["metric"], mark, markers=True, log_x=log_x)
     for panel in chart.draw():
         if entry.percent:
-            panel.axes.yaxis.set_major_formatter(PercentFormatter(1))
+            panel.axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: percentage(round(share, 12))))
+            if entry.ylim:
+                panel.axes.set_ylim([end and end / 100 for end in entry.ylim])
         if timed and not (entry.ylim or entry.yscale or entry.panels):
             _look_past_first_episodes(page, panel, matching(rows, panel.keys))
     chart.finish()
@@ -107,10 +109,13 @@ def _note_statistics(page: Page[Curves], rows: pd.DataFrame, timed: bool, spread
 def _note_windows(page: Page[Curves], rows: pd.DataFrame) -> None:
     """Exact metrics, which alone have a point at time 0, are of one moment and not of a window."""
     time = page.results.time
-    windowed = rows[~rows["metric"].isin(rows["metric"][rows[time] == 0])]
-    widest = np.diff(np.unique(windowed[time]), prepend=0).max(initial=0)
-    if widest > 1:
-        page.note(f"Each point averages the {time}s since the one before.")
+    windowed = rows[~rows["metric"].isin(["episodes_completed", *rows["metric"][rows[time] == 0].unique()])]
+    widths = np.diff(np.unique(windowed[time]), prepend=0)
+    if widths.max(initial=0) > 1:
+        even = (widths[:-1] == widths[0]).all()
+        page.note(
+            f"Each point averages {counted(widths[0], time) if even else f'the {time}s since the last'}."
+        )
 
 
 def _smoothed(page: Page[Curves], rows: pd.DataFrame) -> pd.DataFrame:

@@ -35,12 +35,14 @@ def draw_heatmap(page: Page[Heatmap]) -> None:
         if name not in (x, y)
     ]
     split = [name for name in split if name in rows or name in entry.panels]
-    panels = page.panels(rows, split, 0.8, **({"projection": "3d"} if entry.surface else {}))
+    panels = page.panels(
+        rows, split, 0.95 if entry.surface else 0.8, **({"projection": "3d"} if entry.surface else {})
+    )
     quantity = page.label("cost" if entry.negate else entry.of)
     for panel in panels:
         cells = matching(rows, panel.keys).groupby([y, x])["value"].first().unstack()
         if entry.surface:
-            _surface(page, panel, cells, scale)
+            _surface(page, panel, cells, scale, quantity)
         else:
             panel.axes.pcolormesh(
                 cells.columns,
@@ -57,7 +59,7 @@ def draw_heatmap(page: Page[Heatmap]) -> None:
                 panel.axes.invert_yaxis()
             page.label_axes(panel, page.label(x), page.label(y))
         page.limit_axes(panel)
-    if not page.legend:
+    if not (page.legend or entry.surface):
         page.colour_bar(scale, panels, quantity)
     page.arrange()
 
@@ -103,17 +105,20 @@ def _action_colours(page: Page[Heatmap], greedy: pd.DataFrame) -> tuple[pd.DataF
     return greedy.assign(value=ranks.astype(float)), scale
 
 
-def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any) -> None:
+def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any, quantity: str) -> None:
     axes, style = panel.axes, page.style
     across, up = np.meshgrid(cells.columns, cells.index)
     mesh = {"edgecolor": "#00000030", "linewidth": style.line / 8, "rasterized": cells.size > 400}
     axes.plot_surface(across, up, cells.to_numpy(float), cmap=scale.cmap, norm=scale.norm, **mesh)
-    axes.view_init(32, -58)
-    axes.set_box_aspect((1, 1, 0.55), zoom=0.88)
+    if panel.leftmost:
+        axes.text2D(0, 0.55, quantity, transform=axes.transAxes, rotation=90, ha="right", va="center")
+    axes.view_init(30, -55)
+    axes.set_box_aspect((1, 1, 0.6), zoom=0.86)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axis.set_pane_color("white")
     axes.tick_params(labelsize=style.small_font, pad=-0.2 * style.font)
+    axes.tick_params("y", pad=0)
     for set_label, own, name in (
         (axes.set_xlabel, page.entry.xlabel, cells.columns.name),
         (axes.set_ylabel, page.entry.ylabel, cells.index.name),

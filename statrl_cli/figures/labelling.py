@@ -43,6 +43,13 @@ def _gaps(centres: Array, half: Array, points: Array) -> Array:
     return np.sqrt((across * across + up * up).min(axis=1, initial=np.inf))
 
 
+def _heights(centres: Array, half: Array, points: Array) -> Array:
+    """How far a curve runs, on average, above a box at each centre; NaN where it does not pass."""
+    spanned = np.abs(points[:, 0] - centres[:, [0]]) <= half[0]
+    with np.errstate(invalid="ignore"):
+        return (spanned * points[:, 1]).sum(axis=1) / spanned.sum(axis=1) - centres[:, 1]
+
+
 def _candidates(own: Array, half: Array, pad: float, bounds: Any) -> Array:
     """Centres of boxes that just clear the curve, from above or from below."""
     x = np.linspace(bounds.x0 + half[0] + pad, bounds.x1 - half[0] - pad, _TRIES)[:, None]
@@ -60,6 +67,8 @@ def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], si
     pad = 0.25 * size * point
     taken: list[tuple[Array, Array]] = []
     left_over = []
+    # Among many curves colours come close, so only its place says whose a label is.
+    margin_over_rivals = pad * (0.5 if sum(not trace.theory for trace in traces) <= 6 else 3)
     for trace in wanted:
         text = axes.text(0, 0, trace.label, color=trace.colour, size=size, ha="center", va="center")
         text.set(transform=axes.transAxes, in_layout=False)
@@ -73,15 +82,19 @@ def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], si
         ]
         centres, off_band = np.concatenate(options), np.arange(sum(map(len, options))) < len(options[0])
         clear, rival = np.ones(len(centres), bool), np.full(len(centres), np.inf)
+        height = _heights(centres, half, own)
         for other in traces:
             if other is not trace:
                 gaps = _gaps(centres, half, pixels[id(other)])
                 clear &= gaps > 0.5 * pad + other.thickness * point
+                theirs = _heights(centres, half, pixels[id(other)])
+                between = (theirs * height > 0) & (np.abs(theirs) < np.abs(height) - pad)
+                clear &= other.theory | ~between
                 rival = np.minimum(rival, gaps if other.theory == trace.theory else 4 * gaps + 4 * pad)
         for centre, other_half in taken:
             clear &= (np.abs(centres - centre) > half + other_half + pad * np.array([3, 0.2])).any(axis=1)
         near = _gaps(centres, half, own)
-        clear &= rival > near + 0.5 * pad
+        clear &= (rival > near + margin_over_rivals) & (near < 7 * pad)
         if not clear.any():
             text.remove()
             left_over.append(trace)

@@ -88,6 +88,10 @@ def number(value: float, digits: int = 6) -> str:
     return text.replace("-", MINUS)
 
 
+def percentage(share: float) -> str:
+    return number(100 * share, 3) + "%"
+
+
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
@@ -125,6 +129,8 @@ def setting(column: str, value: Any, own: Mapping[str, str]) -> str:
         return f"{own[column]} = {text_of(value)}"
     if column in ("agent", "regime"):
         return str(value)
+    if column == "usable_ace":
+        return "Usable ace" if value else "No usable ace"
     if column == "weight":
         return "w" + f"{value:.0f}".translate(_SUBSCRIPTS)
     if column in ("episode", "step"):

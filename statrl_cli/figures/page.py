@@ -184,7 +184,7 @@ class Page(Generic[Entry]):
             self._inches(text)[1] + 1.6 * margin if text.get_text() else 0 for text in (title, footer)
         )
         self._frame = [title, footer]
-        beside = self._legend_beside
+        beside = self._legend_beside and len(self.legend) > 4
         right = under_title = 0.0
         if self.legend:
             legend = self._legend(beside)
@@ -198,7 +198,9 @@ class Page(Generic[Entry]):
         if self.legend:
             legend.set_bbox_to_anchor((1 if beside else 0.5, 1 - above / total))
         area = (0, below / total, 1 - right / width, height / total)
-        ConstrainedLayoutEngine(rect=area, w_pad=margin, h_pad=margin / 2, compress=True).execute(figure)
+        ConstrainedLayoutEngine(
+            rect=area, w_pad=margin, h_pad=margin / 2, hspace=0.06, compress=True
+        ).execute(figure)
 
     def _legend(self, beside: bool) -> Any:
         width = self._size[0]

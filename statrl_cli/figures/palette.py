@@ -64,7 +64,7 @@ def agent_colours(manifest: Mapping[str, Any]) -> dict[str, str]:
 
 def ordered_colours(count: int) -> list[Any]:
     """For levels that have an order, such as step sizes or times: from light to dark."""
-    return [tuple(colour) for colour in colormaps["viridis"](np.linspace(0.72, 0.05, count))]
+    return [tuple(colour) for colour in colormaps["plasma"](np.linspace(0.76, 0.02, count))]
 
 
 def shade(colour: Any, darkness: float) -> tuple[float, ...]:

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.ticker import (
     FixedLocator,
     Formatter,
-    FuncFormatter,
     LogLocator,
     MaxNLocator,
     NullFormatter,
@@ -15,7 +14,7 @@ from matplotlib.ticker import (
 
 from statrl_cli.arrays import Array
 from statrl_cli.figures.labelling import Trace
-from statrl_cli.figures.notation import MINUS, number, text_of
+from statrl_cli.figures.notation import MINUS, number, power, text_of
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import spread
 
@@ -54,14 +53,27 @@ def set_scale(axes: Any, which: str, log: bool, points: Array, whole: bool = Fal
     else:
         whole = (whole or which == "x") and bool((distinct % 1 == 0).all())
         axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=3))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value)) if log else _EvenTicks())
+    axis.set_major_formatter(_LogTicks() if log else _EvenTicks())
 
 
-class _EvenTicks(Formatter):
-    """As many decimals on every tick as their spacing needs."""
-
+class _Ticks(Formatter):
     def __call__(self, x: float, pos: int | None = None) -> str:
         return number(x)
+
+
+class _LogTicks(_Ticks):
+    """Plain numbers, or powers of ten throughout if any tick in view needs one."""
+
+    def format_ticks(self, values: Any) -> list[str]:
+        low, high = sorted(self.axis.get_view_interval()) if self.axis else (1, 1)
+        tens = np.log10(np.clip(values, 1e-300, None))
+        if (low <= 1e-4 or high >= 1e6) and np.allclose(tens, tens.round()):
+            return [power(10, round(exponent)) for exponent in tens]
+        return list(map(number, values))
+
+
+class _EvenTicks(_Ticks):
+    """As many decimals on every tick as their spacing needs."""
 
     def format_ticks(self, values: Any) -> list[str]:
         step = np.abs(np.diff(values)).min() if len(values) > 1 else 0
@@ -79,15 +91,14 @@ def make_room(axes: Any, traces: list[Trace], log: bool) -> None:
     forward, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
     with np.errstate(all="ignore"):
         heights = forward(np.concatenate([np.zeros(0), *(trace.y for trace in traces)]))
-        edges = forward(
-            np.concatenate([np.zeros((2, 0)), *(trace.band for trace in traces if trace.band)], axis=1)
-        )
-    heights, edges = heights[np.isfinite(heights)], edges[:, np.isfinite(edges).all(axis=0)]
+        bands = [forward(trace.band) for trace in traces if trace.band]
+    heights, bands = heights[np.isfinite(heights)], [band[:, np.isfinite(band).all(axis=0)] for band in bands]
+    edges = np.concatenate([np.zeros((2, 0)), *bands], axis=1)
     if not len(heights):
         return
     low, high = heights.min(), heights.max()
     if edges.size:
-        slack = max(0.15 * (high - low), np.median(edges[1] - edges[0]))
+        slack = max(0.15 * (high - low), *(np.median(band[1] - band[0]) for band in bands if band.size))
         low, high = np.clip([edges.min(), edges.max()], [low - slack, high], [low, high + slack])
     if high - low < 1e-4 * abs(high):
         low, high = low - 0.05 * abs(low), high + 0.05 * abs(high)

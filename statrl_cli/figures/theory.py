@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statrl_cli.errors import InputError, under
-from statrl_cli.figures.notation import REFERENCES, number
+from statrl_cli.figures.notation import REFERENCES, number, percentage
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, exactly, matching, spread, varying
 from statrl_cli.results.select import select
@@ -58,7 +58,7 @@ def _answers(page: Page[Any], line: Line, answers: pd.DataFrame | None, panel: K
 
 
 def _amount(value: float, percent: bool) -> str:
-    return number(100 * value, 3) + "%" if percent else number(value, 3)
+    return percentage(value) if percent else number(value, 3)
 
 
 def exact_lines(
@@ -83,13 +83,16 @@ def exact_lines(
         if decides([*along, *(fewer := [other for other in columns if other != column])]):
             columns = fewer
     lines = []
+    levels: dict[float, list[str]] = {}
     for keys in spread(combinations(rows, columns), MOST_ANSWERS):
         answer = exactly(rows, columns, keys)
-        label = f"{name} ({page.describe(keys)})" if keys else name
         if along:
+            label = f"{name} ({page.describe(keys)})" if keys else name
             answer = answer.drop_duplicates(x)
             lines.append(Prediction(label, answer["value"].to_numpy(np.float64), answer[x], pattern=pattern))
         else:
-            value = answer["value"].iloc[0]
-            lines.append(Prediction(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
+            levels.setdefault(answer["value"].iloc[0], []).append(page.describe(keys))
+    for value, settings in levels.items():
+        label = f"{name} ({'; '.join(settings)})" if columns else name
+        lines.append(Prediction(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
     return lines

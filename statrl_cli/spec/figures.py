@@ -136,7 +136,7 @@ class Curves(WithLines):
         "mean", description="the mean with its interval, the median with quartiles, or single runs"
     )
     smooth: Count = Field(1, description="how many neighbouring points to average, against time")
-    percent: Flag = Field(False, description="show a share as a percentage")
+    percent: Flag = Field(False, description="show a share as a percentage; ylim is then in per cent too")
 
     def needs(self, time: str) -> set[str]:
         if self.x not in (None, time):

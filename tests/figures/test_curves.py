@@ -188,3 +188,10 @@ def test_a_bad_entry_names_its_cause(entry, message):
     with pytest.raises(InputError, match=message) as caught:
         figure_of(swept(), **entry)
     assert caught.value.path[:2] == ("figures", 0)
+
+
+def test_percentages_have_their_limits_in_per_cent():
+    results = learning({("Sarsa",): [[0.5, 0.1]]}, metric="went_left")
+    figure = figure_of(results, percent=True, ylim=[0, 100], lines=[{"value": 0.05}])
+    assert figure.axes[0].get_ylim() == (0, 1)
+    assert {"100%", "5%"} <= set(words(figure).split())

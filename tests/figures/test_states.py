@@ -73,7 +73,8 @@ def test_values_are_drawn_in_the_order_of_numbered_states_beside_the_truth():
     figure = draw(results_with(values=values.assign(sd=0.0, runs=2)))["demo_values"]
     estimate, truth = figure.axes[0].lines
     assert estimate.get_xydata().tolist() == [[9, 2], [10, 1]]
-    assert (truth.get_xydata().tolist(), truth.get_color()) == ([[9, 4], [10, 3]], GREY)
+    assert truth.get_xydata().reshape(2, 3, 2)[:, :2].mean(axis=1).tolist() == [[9, 4], [10, 3]]
+    assert truth.get_color() == GREY
 
 
 def test_actions_against_the_state_include_ties():
