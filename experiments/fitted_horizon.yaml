@@ -6,7 +6,8 @@ source: Harvard CS/Stat 184, fitted dynamic programming
 departures:
   - The lecture has no figure, so the error is measured against backward induction.
   - Episodes begin in a random state, at a random time, so that every value has data.
-  - The model with time interpolates between 11 moments, so it keeps a small error of its own.
+  - The model with time interpolates between 11 moments, so it keeps a small error of its own. On
+    the least data it now and then diverges, as linear fitted Q-iteration may.
 env:
   type: gridworld
   map: |

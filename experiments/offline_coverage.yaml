@@ -23,7 +23,8 @@ figures:
   - x: behaviour.epsilon
     y: policy_value
     xlabel: Chance of a random action in the log
-    ylim: [-25, -11]
+    where: {agent: Logged actions only}
+    ylim: [-18, -12]
     lines: [optimal, {value: -17, label: top route}]
   - {name: failures, x: behaviour.epsilon, y: policy_value, xlabel: Chance of a random action in the log}
 expect:

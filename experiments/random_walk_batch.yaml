@@ -18,7 +18,7 @@ points: [2, 5, 10, 15, 25, 50, 75, 100]
 score: last
 metrics: [rms_error]
 figures:
-  - {xlabel: Episodes in the batch, ylim: [0, 0.35]}
+  - {xlabel: Episodes in the batch, ylim: [0, 0.4]}
 expect:
   - where: {agent: Iterative (batch TD)}
     metric: rms_error

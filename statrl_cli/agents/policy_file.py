@@ -4,6 +4,7 @@ import functools
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from statrl_cli.agents.fixed_policies import FixedPolicy, listed_policy
@@ -45,22 +46,19 @@ class PolicyFile:
                 raise InputError(f"no row is left with {column} '{wanted}'; the file has {found}", (column,))
         return np.flatnonzero(chosen)
 
-    def _check_one_policy(self, rows: Array, cell: Array) -> None:
-        order = np.argsort(cell, kind="stable")
-        repeats = np.flatnonzero(np.diff(cell[order]) == 0)
-        if len(repeats) == 0:
+    def _check_one_policy(self, rows: Array, state: Array, chances: Array) -> None:
+        """Several show as a state whose chances sum to 2 or more, in rows that other columns tell apart."""
+        crowded = np.bincount(state, chances)[state] > 1.5
+        if not crowded.any():
             return
-        first, second = rows[order[repeats[0] : repeats[0] + 2]]
-        table, names = self.table, self.header.names
-        differing = [k for k in self.keys if table.cell(first, k) != table.cell(second, k)]
-        if differing:
-            example = ", ".join(f"{names[k]}: {table.cell(first, k)}" for k in differing)
+        first, last = rows[state == state[crowded.argmax()]][[0, -1]]
+        table, name = self.table, self.header.file_name
+        if differing := [k for k in self.keys if table.cell(first, k) != table.cell(last, k)]:
+            example = ", ".join(f"{self.header.names[k]}: {table.cell(first, k)}" for k in differing)
             raise InputError(
-                f"{self.header.file_name} holds several policies; pick one, as in "
-                f"{{type: file, file: {self.header.file_name}, where: {{{example}}}}}"
+                f"{name} holds several policies; pick one, as in "
+                f"{{type: file, file: {name}, where: {{{example}}}}}"
             )
-        pair = f"state '{table.cell(second, self.state)}' and action '{table.cell(second, self.action)}'"
-        raise table.error(second, f"{pair} are listed twice")
 
     def _times(self, problem: Problem) -> Array:
         if self.time is None:
@@ -87,11 +85,15 @@ class PolicyFile:
         idle |= (place < 0) | ~problem.live[place]
         action, rows = table.indices(self.action, problem.action_labels, idle), np.flatnonzero(~idle)
         state, action = (self._times(problem) * count + place)[rows], action[rows]
-        self._check_one_policy(rows, state * problem.action_count + action)
+        self._check_one_policy(rows, state, written[rows])
 
         def describe(k: int) -> str:
             return f"state '{problem.state_labels[state[k]]}'"
 
+        twice = pd.Index(state * problem.action_count + action).duplicated()
+        if twice.any():
+            k = int(twice.argmax())
+            raise table.error(rows[k], f"{describe(k)} has '{problem.action_labels[action[k]]}' listed twice")
         lacking = ~problem.allowed_pairs[state, action]
         if lacking.any():
             k = int(lacking.argmax())
