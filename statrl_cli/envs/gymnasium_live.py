@@ -21,7 +21,8 @@ from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State, Store, store_for
 
 OPEN, RESET, STEP = range(3)  # requests
-ANSWERED, REWARD, TERMINATED, TRUNCATED = range(4)  # the cells of an outcome
+STATUS, REWARD, TERMINATED, TRUNCATED = range(4)  # the cells of an outcome
+UNANSWERED, ANSWERED, FAILED = range(3)
 
 _Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_size_t] * 3)
 _failure = threading.local()
@@ -31,7 +32,14 @@ class EnvironmentFailed(RunError):
     """Compiled code can raise only a bare class, so the cause waits for it in `_failure`."""
 
     def __init__(self, cause: str | None = None) -> None:
-        super().__init__(cause or getattr(_failure, "cause", "the environment was interrupted"))
+        super().__init__(cause or _failure.cause)
+
+
+class _Interrupted(Exception):
+    """Stands in for KeyboardInterrupt, which compiled code cannot raise."""
+
+    def __init__(self) -> None:
+        raise KeyboardInterrupt
 
 
 def describe_failure(error: BaseException) -> str:
@@ -47,7 +55,7 @@ class Live(Environment):
     rng: Random
 
     def ask(self, request: int, seed: int) -> None:
-        self.outcome[ANSWERED] = 0.0
+        self.outcome[STATUS] = UNANSWERED
         self.callback(
             request,
             seed,
@@ -55,11 +63,13 @@ class Live(Environment):
             self.state.cells.ctypes.data,
             self.action.cells.ctypes.data,
         )
-        if not self.outcome[ANSWERED]:
+        if self.outcome[STATUS] == FAILED:
             raise EnvironmentFailed
+        if self.outcome[STATUS] == UNANSWERED:
+            raise _Interrupted
 
     def reset(self) -> State:
-        if self.outcome[ANSWERED]:
+        if self.outcome[STATUS] == ANSWERED:
             self.ask(RESET, 0)
         else:
             self.ask(OPEN, np.int64(self.rng.bits() >> np.uint64(1)))  # type: ignore[arg-type]
@@ -78,7 +88,8 @@ class _Instances:
     """The Python side of one `Live` part: an instance of the environment for each run's copy of it."""
 
     def __init__(self, make: Callable[[], Any], to_state: Any, to_action: Any, cells: list[Array]) -> None:
-        self._make, self._to_state, self._to_action, self._cells = make, to_state, to_action, cells
+        self._make, self._to_state, self._to_action = make, to_state, to_action
+        self._cells = [array.copy() for array in cells]
         self._by_address: dict[int, tuple[Any, ...]] = {}
 
     def answer(self, request: int, seed: int, *addresses: int) -> None:
@@ -92,9 +103,12 @@ class _Instances:
                 observation, _ = env.reset(seed=seed if request == OPEN else None)
                 reward, terminated, truncated = 0.0, False, False
             state[:] = self._to_state(observation)
-            outcome[:] = 1.0, float(reward), terminated, truncated
+            outcome[:] = ANSWERED, float(reward), terminated, truncated
+        except KeyboardInterrupt:
+            pass  # `ask` raises it again
         except BaseException as error:  # ctypes would print it and carry on
             _failure.cause = f"the Gymnasium environment raised {describe_failure(error)}"
+            ctypes.c_double.from_address(addresses[0]).value = FAILED
 
     def _open(self, addresses: tuple[int, ...]) -> None:
         if addresses[0] in self._by_address:  # a finished run's memory is in use again
@@ -124,8 +138,7 @@ def live_problem(
             store_for(problem.action_like, 1),
         )
         instances = _Instances(make, seen.convert, taken.convert, [outcome, state.cells, action.cells])
-        callback = _Callback(instances.answer)
-        weakref.finalize(callback, instances.close)
-        return Live(callback, outcome, state, action, rng)
+        weakref.finalize(outcome, instances.close)  # a callback would live until the next garbage collection
+        return Live(_Callback(instances.answer), outcome, state, action, rng)
 
     return replace(problem, simulator=simulator)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import statrl_cli as statrl
 from statrl_cli.agents.fixed_policies import uniform
 from statrl_cli.agents.rollout import collect
 from statrl_cli.approx.features import encode_all
@@ -234,3 +235,21 @@ def test_compiled_games_equal_plain_ones():
     assert {199, 509, -501} <= set(plain.reward)
     np.testing.assert_array_equal(compiled.next_state, plain.next_state)
     np.testing.assert_array_equal(compiled.reward, plain.reward)
+
+
+def learning(agent, **more):
+    spec = {"env": {"type": "pacman", "maze": "medium"}, "agents": {"Q": agent}, "runs": 10, "episodes": 50}
+    return statrl.sweep(statrl.build({**spec, "params": {"alpha": 0.2, "epsilon": 0.05}, **more}), jobs=1)
+
+
+def test_four_features_win_the_medium_maze_where_a_table_loses():
+    def share_won(value):
+        results = learning({"type": "q_learning", "value": value}, metrics=["won"], score={"last": 30})
+        return results["summary"]["mean"].item()
+
+    assert share_won("table") < 0.2 < 0.8 < share_won("linear")
+
+
+def test_a_full_table_says_what_to_do():
+    with pytest.raises(statrl.RunError, match=r"ran out of room.*raise value\.max_states"):
+        learning({"type": "q_learning", "value": {"type": "table", "max_states": 100}})
