@@ -197,23 +197,25 @@ class Chart:
             page.legend |= curves | (self._theory_key if self.scatter else {})
         while True:
             page.arrange()
-            before = {panel.axes: len(panel.axes.texts) for panel in self._panels}
-            missed = [trace for panel in self._panels for trace in self._label(panel)]
-            if not missed:
-                return
-            for axes, count in before.items():
-                for text in axes.texts[count:]:
-                    text.remove()
+            for size in np.linspace(0.95 * page.style.font, page.style.small_font, 3)[
+                len(self._panels) > 1 :
+            ]:
+                if not (missed := self._label(size)):
+                    return
             if all(trace.theory for trace in missed):
                 page.legend |= {trace.label: self._theory_key[trace.label] for trace in missed}
             else:
                 page.legend = curves | page.legend
 
-    def _label(self, panel: Panel) -> list[Trace]:
-        traces, page = self._traces[id(panel.axes)], self.page
-        named = len(self._looks.each) > MOST_NAMED
-        wanted = [
-            one for one in traces if one.label and one.label not in page.legend and (one.theory or not named)
-        ]
-        size = max(page.style.small_font, (0.95 if len(self._panels) == 1 else 0.85) * page.style.font)
-        return label_traces(panel.axes, traces, wanted, size)
+    def _label(self, size: float) -> list[Trace]:
+        """Label all that the legend lacks; or else nothing, and give the traces that found no place."""
+        many, legend = len(self._looks.each) > MOST_NAMED, self.page.legend
+        before, missed = [len(panel.axes.texts) for panel in self._panels], []
+        for panel in self._panels:
+            traces = self._traces[id(panel.axes)]
+            wanted = [one for one in traces if one.label not in ("", *legend) and (one.theory or not many)]
+            missed += label_traces(panel.axes, traces, wanted, size)
+        for panel, count in zip(self._panels, before) if missed else ():
+            for text in panel.axes.texts[count:]:
+                text.remove()
+        return missed

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from statrl_cli.figures.notation import MINUS, counted
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import exactly, matching, varying
 from statrl_cli.figures.states import by_state, likely_actions, moments
+from statrl_cli.figures.style import Style
 from statrl_cli.spec.figures import Grid
 
 _DIRECTIONS = {
@@ -35,8 +37,9 @@ _DIRECTIONS = {
 _ARROW = np.array(
     [-0.02 + 0.022j, 0.22 + 0.022j, 0.22 + 0.1j, 0.41, 0.22 - 0.1j, 0.22 - 0.022j, -0.02 - 0.022j]
 )
-_TIP = np.array([0.35 + 0.09j, 0.47, 0.35 - 0.09j])
+_TIP = np.array([0.385 + 0.09j, 0.485, 0.385 - 0.09j])
 _DOT = 0.07 * np.exp(2j * np.pi * np.arange(12) / 12)
+_EMS = {".": 0.32, "-": 0.36, MINUS: 0.84}  # the widths of what is not a digit
 FAINTEST_ARROW = 0.25
 
 
@@ -59,6 +62,7 @@ def draw_grid(page: Page[Grid]) -> None:
     maps = [GridMap(page, panel, layout) for panel in panels]
     values = layers.get("values")
     if values is not None:
+        values = values[np.isfinite(values["value"])]
         scale = ScalarMappable(*palette.value_scale(values["value"].to_numpy(float))[::-1])
         page.colour_bar(scale, panels, page.label("value"))
     if paths is not None:
@@ -74,37 +78,48 @@ def draw_grid(page: Page[Grid]) -> None:
             "; fainter ones are chosen less often" if (greedy["share"] < 0.99).any() else ", ties included"
         )
         final = "final " if time in rows and time not in greedy else ""
-        page.note(f"Arrows show the {final}policy's actions{faint}.")
+        page.note(f"Arrows show the {final}{what}.")
     page.arrange()
+    room = (0.88 if greedy is None else 0.72) * min(grid.cell_size for grid in maps)
+    numbered = None if values is None else _numerals(values["value"], room, page.style)
     for panel, grid in zip(panels, maps):
         inks: dict[str, str] = {}
-        numbered = False
         if values is not None:
-            inks, numbered = _draw_values(grid, matching(values, panel.keys), scale, greedy is not None)
+            inks = _colour_cells(grid, own := matching(values, panel.keys), scale)
+        if numbered:
+            write, size = numbered
+            for (x, y), value, ink in zip(grid.centres(own["state"]), own["value"], inks.values()):
+                grid.axes.text(x, y, write(value), size=size, color=ink, ha="center", va="center_baseline")
         if greedy is not None:
             _draw_arrows(grid, matching(greedy, panel.keys), inks, _TIP if numbered else _ARROW)
-        grid.write_marks(inks, in_corner=numbered or greedy is not None)
+        grid.write_marks(inks, in_corner=bool(numbered) or greedy is not None)
 
 
-def _draw_values(
-    grid: GridMap, rows: pd.DataFrame, scale: ScalarMappable, tips: bool
-) -> tuple[dict[str, str], bool]:
-    """Colour the cells, and write the values if they fit. Gives each cell's ink, and whether they fit."""
-    rows = rows[np.isfinite(rows["value"])]
+def _colour_cells(grid: GridMap, rows: pd.DataFrame, scale: ScalarMappable) -> dict[str, str]:
+    """Gives the ink that shows on each cell."""
     colours = scale.to_rgba(rows["value"].to_numpy(float))
     grid.fill(rows["state"], facecolors=colours, edgecolors="face", linewidth=0.2, zorder=1)
-    inks = dict(zip(rows["state"], map(palette.ink_on, colours)))
-    style, room = grid.page.style, (0.62 if tips else 0.92) * grid.cell_size
-    largest = np.abs(scale.get_clim()).max()
-    places = 2 if largest < 2 else 1 if largest < 100 else 0
-    for decimals in range(places, -1 if largest > 10 else places - 1, -1):
-        texts = [f"{round(value, decimals) + 0:.{decimals}f}".replace("-", MINUS) for value in rows["value"]]
-        size = min(1.2 * style.font, room / (0.62 * max([2, *map(len, texts)])))
-        if size >= style.small_font:
-            for (x, y), text, ink in zip(grid.centres(rows["state"]), texts, inks.values()):
-                grid.axes.text(x, y, text, size=size, color=ink, ha="center", va="center_baseline")
-            return inks, True
-    return inks, False
+    return dict(zip(rows["state"], map(palette.ink_on, colours)))
+
+
+def _numerals(values: pd.Series, room: float, style: Style) -> tuple[Callable[[float], str], float] | None:
+    """The fullest way of writing the values that fits in so many points, and its size of type."""
+    largest = values.abs().max()
+    decimals = 2 if largest < 2 else 1 if largest < 100 else 0
+
+    def full(value: float) -> str:
+        return f"{round(value, decimals) + 0:.{decimals}f}".replace("-", MINUS)
+
+    def short(value: float) -> str:
+        return (full(value) if abs(value) < 9.95 else f"{value:.0f}").replace(MINUS, "-")
+
+    for write in (full, short):
+        ems = max(
+            (sum(_EMS.get(mark, 0.64) for mark in write(value)) for value in values.unique()), default=1
+        )
+        if (size := min(1.2 * style.font, room / ems)) >= style.small_font:
+            return write, size
+    return None
 
 
 def _outline(action: str, shape: Array) -> Array:

@@ -113,7 +113,7 @@ def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any,
     if panel.leftmost:
         axes.text2D(0, 0.55, quantity, transform=axes.transAxes, rotation=90, ha="right", va="center")
     axes.view_init(30, -55)
-    axes.set_box_aspect((1, 1, 0.6), zoom=0.86)
+    axes.set_box_aspect((1, 1, 0.6), zoom=0.85)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axis.set_pane_color("white")
@@ -123,4 +123,4 @@ def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any,
         (axes.set_xlabel, page.entry.xlabel, cells.columns.name),
         (axes.set_ylabel, page.entry.ylabel, cells.index.name),
     ):
-        set_label(own or page.label(name), size=style.small_font, labelpad=0.1 * style.font)
+        set_label(own or page.label(name), size=style.small_font, labelpad=1.3 * style.font - 10)

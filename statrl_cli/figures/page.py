@@ -103,30 +103,39 @@ class Page(Generic[Entry]):
         self._size = self._room(down, across, aspect)
         self._legend_beside = across == 1 and aspect is None
         grid = self.figure.add_gridspec(down, across)
+        room = min(self._size[0] / across, self._size[1] / down / (aspect or 0.1))
         panels = []
         for index, keys in enumerate(shown):
             axes = self.figure.add_subplot(grid[index], **options)
             title = self.describe({name: value for name, value in keys.items() if name != "metric"})
             title = title[0].upper() + title[1:] if title.startswith("after ") else title
-            axes.set_title(self.wrapped(title, self._size[0] / across))
+            if "\n" in self.wrapped(title, room):
+                title = "\n".join(self.wrapped(part, room) for part in title.split(", ", 1))
+            axes.set_title(title)
             panels.append(Panel(axes, keys, index % across == 0, index + across >= len(shown)))
         return panels
 
     def _arrangement(self, shown: list[Keys], aspect: float | None) -> tuple[int, int]:
         """Rows by the first column if the panels fill a table; otherwise whatever makes them largest."""
-        count = len(shown)
-        firsts = [next(iter(keys.values()), None) for keys in shown]
-        down = len(set(firsts))
-        if 1 < down < count <= 6 * down and all(firsts.count(first) * down == count for first in firsts):
-            return down, count // down
+        count, style = len(shown), self.style
         flat = aspect is not None and aspect < 0.6
-        height = self.style.height if flat else min(self.style.height, 0.6 * self.style.width)
+        height = (
+            style.height if flat else min(style.height, 0.7 * style.width if aspect else 0.6 * style.width)
+        )
 
         def panel_width(across: int) -> float:
-            tall = height / math.ceil(count / across) - 2 * self.style.em
-            return min(self.style.width / across, tall / (aspect or 0.7))
+            tall = height / math.ceil(count / across) - 2 * style.em
+            holes = -count % across
+            return min((style.width - 6 * style.em) / across, tall / (aspect or 0.7)) * (
+                1 - 0.2 * holes / across
+            )
 
         across = max(range(1, count + 1), key=panel_width)
+        firsts = [next(iter(keys.values()), None) for keys in shown]
+        down = len(set(firsts))
+        table = 1 < down < count <= 6 * down and all(firsts.count(first) * down == count for first in firsts)
+        if table and (aspect is None or panel_width(count // down) > 0.95 * panel_width(across)):
+            across = count // down
         return math.ceil(count / across), across
 
     def _room(self, down: int, across: int, aspect: float | None) -> tuple[float, float]:

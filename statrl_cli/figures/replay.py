@@ -94,9 +94,11 @@ def draw_replay(page: Page[Replay]) -> Animation:
     rows = page.narrowed(page.table("trajectories"))
     if time not in entry.where:
         rows = rows[rows[time].isin([rows[time].min(), rows[time].max()])]
-    board = str(rows["state"].iloc[0])
-    layout = None if is_board(board) else layout_of(page)
-    aspect = (board.count("/") + 1) / board.index("/") if layout is None else aspect_of(layout)
+    layout = None if is_board(str(rows["state"].iloc[0])) else layout_of(page)
+    boards = rows["state"][rows["move"] == 0]
+    aspect = (
+        min((one.count("/") + 1) / one.index("/") for one in boards) if layout is None else aspect_of(layout)
+    )
     colours = palette.agent_colours(page.results.manifest)
     runs = rows["run"].nunique()
     which = f"the median by score of {counted(runs, 'run')}" if runs > 1 else "one run"
