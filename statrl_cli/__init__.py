@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 _NAMES = {
     "api.specs": ("load", "build"),
-    "api.running": ("sweep", "check"),
+    "api.running": ("sweep", "check", "verify"),
     "api.drawing": ("save_figures",),
     "api.logs": ("collect",),
     "figures.draw": ("draw",),
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from statrl_cli.api.logs import collect as collect
     from statrl_cli.api.running import check as check
     from statrl_cli.api.running import sweep as sweep
+    from statrl_cli.api.running import verify as verify
     from statrl_cli.api.specs import build as build
     from statrl_cli.api.specs import load as load
     from statrl_cli.errors import InputError as InputError

@@ -28,12 +28,18 @@ def users_line(error: BaseException) -> str:
     return ""
 
 
-def _execute(name: str, file: str, source: bytes) -> None:
-    if _plugin_sources.get(name) == (file, source):
-        return
+def _unload(name: str) -> None:
+    _plugin_sources.pop(name, None)
+    sys.modules.pop(name, None)
     for components in registry.components.values():
         for stale in [key for key, component in components.items() if component.builder.__module__ == name]:
             del components[stale]
+
+
+def _execute(name: str, file: str, source: bytes) -> None:
+    if _plugin_sources.get(name) == (file, source):
+        return
+    _unload(name)
     module = sys.modules[name] = ModuleType(name)
     module.__file__, _plugin_sources[name] = file, (file, source)
     try:
@@ -46,7 +52,7 @@ def _execute(name: str, file: str, source: bytes) -> None:
         exec(compile(source, file, "exec"), module.__dict__)
     except Exception as error:
         place = f"{file}, line {error.lineno}: " if isinstance(error, SyntaxError) else users_line(error)
-        del _plugin_sources[name]
+        _unload(name)
         cause = error.msg if isinstance(error, SyntaxError) else error
         raise InputError(f"{place or f'{file}: '}{type(error).__name__}: {cause}") from error
 
@@ -72,6 +78,8 @@ class Bundle:
 
     def install(self) -> None:
         load_components()
+        for name in _plugin_sources.keys() - self.files.keys():  # an earlier sweep's, on a cluster's worker
+            _unload(name)
         for name, (file, source) in self.files.items():
             _execute(name, file, source)
         if sources.user_code != self.digests:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from statrl_cli.approx.row import Row
 from statrl_cli.arrays import Array, shared
 from statrl_cli.context import Context
 from statrl_cli.envs.problem import Problem
@@ -21,49 +22,52 @@ class FixedPolicy(Part):
     chances: Array
     width: int
 
-    def probability(self, state: State, action: int) -> float:
+    def values(self, state: State) -> Row:
+        """Every action's probability."""
         raise NotImplementedError
 
+    def probability(self, state: State, action: int) -> float:
+        return self.values(state).at(action)
+
     def choose(self, state: State, rng: Random) -> int:
-        if self.width == 1:
-            return 0
-        left, chosen = rng.uniform(), 0
-        for action in range(self.width):  # the last possible action also takes what rounding leaves
-            chance = self.probability(state, action)
-            chosen = action if (left >= 0.0) & (chance > 0.0) else chosen
-            left -= chance
-        return chosen
+        return 0 if self.width == 1 else self.values(state).draw(rng.uniform())
 
 
 class ListedPolicy(FixedPolicy):
     """Chances by state and action."""
 
-    def probability(self, state: int, action: int) -> float:
-        return self.chances[np.uint64(state), np.uint64(action)]
+    flat: Array
+
+    def values(self, state: int) -> Row:
+        return Row(self.flat, state * self.width, self.width, 0)
 
 
 class SamePolicy(FixedPolicy):
     """The same chances everywhere, shared out among the actions that a state has."""
 
     available: Any
+    row: Array
 
-    def probability(self, state: State, action: int) -> float:
+    def values(self, state: State) -> Row:
         total, count = 0.0, 0
-        for other in range(self.width):
-            if self.available.allows(state, other):
-                total, count = total + self.chances[other], count + 1
-        if not self.available.allows(state, action):
-            return 0.0
-        return self.chances[action] / total if total > 0.0 else 1.0 / count
+        for action in range(self.width):
+            self.row[action] = self.available.allows(state, action)
+            total, count = total + self.row[action] * self.chances[action], count + int(self.row[action])
+        for action in range(self.width):
+            self.row[action] *= self.chances[action] / total if total > 0.0 else 1.0 / max(count, 1)
+        return Row(self.row, 0, self.width, 0)
 
 
 def listed_policy(chances: Array) -> ListedPolicy:
-    return ListedPolicy(shared(chances, float), fixed_if_small(chances.shape[1]))
+    table = shared(chances, float)
+    return ListedPolicy(table, fixed_if_small(table.shape[1]), table.ravel())
 
 
 def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
     if not problem.listed:
-        return SamePolicy(shared(chances, float), fixed_if_small(len(chances)), problem.available)
+        return SamePolicy(
+            shared(chances, float), fixed_if_small(len(chances)), problem.available, np.zeros(len(chances))
+        )
     possible = chances * problem.allowed_pairs
     totals = possible.sum(axis=1, keepdims=True)
     return listed_policy(

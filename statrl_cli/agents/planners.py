@@ -118,7 +118,8 @@ def policy_iteration(context: Context, policy: TargetPolicy | None = None) -> Ba
     twentieth look further ahead, or a long chain would need one round a state.
 
     Parameters:
-        policy: start from its likeliest actions; by default from the best immediate rewards
+        policy: start from its likeliest actions; by default from the best immediate rewards, or at gamma 1
+            from the shortest ways to an end
     """
     first = None if policy is None else _chances(context, policy).argmax(axis=1)
 

@@ -40,7 +40,7 @@ def _scaling(context: Context) -> tuple[Array, Array]:
 
 
 def _per_axis(context: Context, given: Any, name: str) -> list[Any]:
-    axes = context.problem.scale.shape[1]
+    axes = context.problem.scale.shape[1] if context.problem.listed else len(context.problem.state_like)
     if isinstance(given, list) and len(given) != axes:
         raise InputError(f"has {len(given)} entries, but states have {axes} coordinates", (name,))
     return given if isinstance(given, list) else [given] * axes
@@ -128,7 +128,7 @@ class Polynomial(Scaled):
 
 @register("features")
 def polynomial(context: Context, order: Order | list[Order] = 2) -> Features:
-    """Products of powers of the coordinates.
+    """Products of powers of the coordinates, which stay unscaled if they have no bounds.
 
         x_c(s) = prod_i s_i ^ c_i, with each c_i from 0 to order
 
@@ -136,7 +136,9 @@ def polynomial(context: Context, order: Order | list[Order] = 2) -> Features:
         order: the highest power, or one for each coordinate
     """
     powers = _grid([range(top + 1) for top in _per_axis(context, order, "order")])
-    return computed_features(context, Polynomial(*_scaling(context), shared(powers)), len(powers))
+    unscaled = shared(np.zeros(powers.shape[1])), shared(np.ones(powers.shape[1]))
+    scaling = _scaling(context) if context.problem.listed or context.problem.bounds is not None else unscaled
+    return computed_features(context, Polynomial(*scaling, shared(powers)), len(powers))
 
 
 class Fourier(Scaled):

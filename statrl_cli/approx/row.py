@@ -46,6 +46,14 @@ class Row(Part):
             allowed += counts
         return total / allowed
 
+    def draw(self, uniform: float) -> int:
+        """An action, where the row holds their probabilities. The last possible one takes what rounding leaves."""
+        chosen = 0
+        for action in range(self.width):
+            chosen = action if (uniform >= 0.0) & (self.at(action) > 0.0) else chosen
+            uniform -= self.at(action)
+        return chosen
+
     def pick(self, floor: float, draw: int) -> int:
         """One of the actions worth at least `floor`, chosen by a `draw` below 2^32. It never branches."""
         if self.width <= FEW_ACTIONS:

@@ -48,6 +48,34 @@ def _entries(topic: str) -> dict[str, tuple[str, str]]:
     return entries
 
 
+def _markdown() -> str:
+    from statrl_cli import catalogue, registry
+    from statrl_cli.runner.metrics import descriptions
+    from statrl_cli.spec import reference
+
+    catalogue.load_components()
+    lines = [
+        "# Components",
+        "",
+        "`make reference` writes this page from the registry; `statrl list` shows the same.",
+        "",
+    ]
+    lines += [
+        "## Top-level keys",
+        "",
+        *reference.table(("Key", "Default", "Meaning"), reference.key_rows()),
+        "",
+    ]
+    lines += ["## Metrics", "", *reference.table(("Metric", "Meaning"), descriptions().items())]
+    for topic, kind in reference.TOPICS.items():
+        lines += ["", f"## {topic.capitalize()}"]
+        for name, component in sorted(registry.components[kind].items()):
+            lines += ["", f"### {name}", "", component.doc]
+            if rows := reference.parameter_rows(component):
+                lines += ["", *reference.table(("Parameter", "Default", "Meaning"), rows)]
+    return "\n".join(lines)
+
+
 @click.command("list")
 @click.argument(
     "topic",
@@ -55,14 +83,18 @@ def _entries(topic: str) -> dict[str, tuple[str, str]]:
     shell_complete=lambda ctx, param, start: [t for t in TOPICS if t.startswith(start)],
 )
 @click.argument("name", required=False)
+@click.option("--markdown", is_flag=True, help="Print the whole reference, as in docs/components.md.")
 @options.plugin
-def list_(topic: str | None, name: str | None) -> None:
+def list_(topic: str | None, name: str | None, markdown: bool) -> None:
     """Show what exists; with a NAME, its equation, parameters and defaults.
 
     TOPIC is experiments, envs, agents, metrics, values, features, regressors, policies or schedules.
     """
     from statrl_cli.cli.terminal import say
 
+    if markdown:
+        say(_markdown())
+        return
     topics = [topic] if topic in TOPICS else TOPICS if topic else TOPICS[:4]
     name = name if topic in TOPICS else topic
     listed = {each: _entries(each) for each in topics if each}

@@ -44,6 +44,7 @@ for command in (
     simulating.sweep,
     simulating.run,
     simulating.check,
+    simulating.verify,
     simulating.collect,
     showing.plot,
     showing.compare,

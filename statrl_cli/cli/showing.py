@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statrl_cli.cli import options
+from statrl_cli.errors import InputError
 
 if TYPE_CHECKING:
     from statrl_cli.results.results import Results
@@ -58,6 +59,9 @@ def plot(given: tuple[str, ...], formats: list[str], style: str, out: Path | Non
 @options.out
 @click.option("--metric", help="By default, the spec's first.")
 @click.option(
+    "--prefer", type=click.Choice(["higher", "lower"]), help="By default, lower for errors and steps."
+)
+@click.option(
     "--level",
     type=click.FloatRange(0.5, 1, max_open=True),
     default=0.95,
@@ -71,6 +75,7 @@ def compare(
     out: Path | None,
     metric: str | None,
     level: float,
+    prefer: Any,
     **how: Any,
 ) -> None:
     """Say which differences between agents are real.
@@ -94,10 +99,15 @@ def compare(
     swept = set(results.keys) - {"agent", "regime"}
     if len(results.manifest["agents"]) > 1 or not swept:
         say(f"Paired differences; all intervals hold together with chance {level:g}:")
-        show_table(comparing.compare(results, metric, level), most=None)
+        try:
+            show_table(comparing.compare(results, metric, level, prefer), most=None)
+        except InputError as error:
+            if not swept:
+                raise
+            say(f"none: {error}")
     if swept:
         say("\nBest settings, chosen on some runs and scored on the others:")
-        show_table(comparing.best_settings(results, metric), most=None)
+        show_table(comparing.best_settings(results, metric, prefer), most=None)
 
 
 @click.command()

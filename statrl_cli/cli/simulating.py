@@ -157,6 +157,25 @@ def check(specs: tuple[str, ...], settings: tuple[str, ...], quick: bool, verbos
 
 
 @click.command()
+@options.one_spec
+@options.plugin
+def verify(spec: str) -> None:
+    """Check your own parts for the usual mistakes.
+
+    Short runs of the spec look for an index out of range, an action or state that does not exist, state
+    left over between runs, and code that does not compile.
+    """
+    from statrl_cli.api.running import verify
+    from statrl_cli.api.specs import load
+    from statrl_cli.cli.terminal import say
+
+    faults = verify(load(spec))
+    say("\n".join(faults) or "no faults found")
+    if faults:
+        raise SystemExit(1)
+
+
+@click.command()
 @click.argument("env")
 @click.option(
     "--policy", default="uniform", show_default=True, help="A name, a CSV or a YAML mapping, as in a spec."

@@ -48,18 +48,19 @@ def idle_actions(model: Model) -> Array:
     return idle
 
 
-def make_ending(model: Model, chosen: Array) -> Array:
-    """These actions, one a state, changed towards an exit wherever they would never end."""
-    policy = np.eye(model.actions)[chosen] * model.allowed
-    ending = next_towards(chain_of(model, policy)[0], exits(model, policy)) >= 0
+def make_ending(model: Model, chosen: Array | None = None) -> Array:
+    """An action for each state that heads for an exit. Those `chosen` are kept wherever they end already."""
+    if chosen is None:
+        chosen, ending = np.zeros(model.states, int), ~model.allowed.any(axis=1)
+    else:
+        policy = (np.arange(model.actions) == chosen[:, None]) * model.allowed.astype(float)
+        ending = next_towards(chain_of(model, policy)[0], exits(model, policy)) >= 0
     if ending.all():
         return chosen
     anything = model.allowed.astype(float)
     heading = next_towards(chain_of(model, anything)[0], exits(model, anything) | ending)
     if (heading < 0).any():
         raise NeverEnds(int(np.argmax(heading < 0)))
-    state, action = np.divmod(model.pair, model.actions)
-    helps = ~ending[state] & (model.terminated | (model.next_state == heading[state]))
-    chosen = chosen.copy()
-    chosen[state[helps]] = action[helps]
-    return chosen
+    # The likeliest way, since a policy that ends only by a run of accidents has values too large to solve for.
+    helps = model.terminated | (model.next_state == heading[model.pair // model.actions])
+    return np.where(ending, chosen, model.pair_means(helps).argmax(axis=1))

@@ -81,12 +81,12 @@ def policy_rounds(
     a search that drags on improves on values that have first been swept in both directions.
     """
     states, values = np.arange(model.states), np.zeros(model.states)
-    if chosen is None:
-        chosen = action_values(model, gamma, values).argmax(axis=1)
     idle, resting = np.zeros_like(model.allowed), np.zeros(model.states, bool)
     if gamma == 1:
         chosen = make_ending(model, chosen)
         idle = idle if epsilon else idle_actions(model)
+    elif chosen is None:
+        chosen = action_values(model, gamma, values).argmax(axis=1)
     for count in range(MAX_SWEEPS):
         stop_if_asked()
         policy = softened(

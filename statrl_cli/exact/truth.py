@@ -39,7 +39,7 @@ def check_episodes_can_end(problem: Problem) -> None:
         with naming_states(
             problem, "every episode must be able to end, but no action leads to an end from {}"
         ):
-            make_ending(model, model.allowed.argmax(axis=1))
+            make_ending(model)
 
 
 class Truth:

@@ -69,7 +69,7 @@ class _PlainCopies:
 
 
 def _copies(first: Any, stride: int) -> Any:
-    fixed = tuple(int(leaf) if isinstance(leaf, Fixed) else None for leaf in leaves(first))
+    fixed = tuple([int(leaf) if type(leaf) is Fixed else None for leaf in leaves(first)])
     copies = Copies(first, stride, Constants(fixed))
     return copies if jit_enabled.get() else _PlainCopies(copies)
 
@@ -84,7 +84,7 @@ def _padded(size: int) -> int:
 
 
 def bytes_per_run(parts: Any) -> int:
-    size = sum(_padded(array.nbytes) for array in own_arrays(parts))
+    size = sum([_padded(array.nbytes) for array in own_arrays(parts)])
     return size + CACHE_LINE * (size % PAGE == 0)  # whole pages apart, runs would fight for cache sets
 
 
@@ -92,15 +92,15 @@ class Arena:
     """Every run starts from the arrays as they were built, so none can inherit another's state."""
 
     def __init__(self, parts: Any, runs: int) -> None:
-        self.runs, self._stride = runs, bytes_per_run(parts)
         self._arrays = own_arrays(parts)
+        self.runs, self._stride = runs, bytes_per_run(tuple(self._arrays))
         self._block = np.zeros(runs * self._stride + CACHE_LINE, np.uint8)
         self._offsets = {}
         offset = -self._block.ctypes.data % CACHE_LINE
         for array in self._arrays:
             self._offsets[id(array)] = offset
             offset += _padded(array.nbytes)
-            if np.ascontiguousarray(array).view(np.uint8).any():  # untouched zeros take no memory
+            if np.count_nonzero(np.ascontiguousarray(array).view(np.uint8)):  # untouched zeros take no memory
                 self.stacked(array)[...] = array
 
     def _first(self, leaf: Any) -> Any:

@@ -43,21 +43,19 @@ def plain(part: Any) -> Any:
     return map_leaves(part, lambda leaf: int(leaf) if isinstance(leaf, Fixed) else leaf)
 
 
-def _layout(value: Any) -> Any:
-    """All that decides a value's numba type, found many times faster than the type itself."""
-    if isinstance(value, tuple):
-        return (type(value), *map(_layout, value))
-    if isinstance(value, np.ndarray):
-        return (
-            value.dtype,
-            value.ndim,
-            value.flags.c_contiguous,
-            value.flags.f_contiguous,
-            value.flags.writeable,
-        )
-    if isinstance(value, compiler.Constants):
-        return value
-    return int if isinstance(value, Fixed) else type(value)
+def _layout(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """All that decides a tuple's numba type, found many times faster than the type itself."""
+    found: list[Any] = [type(values)]
+    for value in values:
+        kind = type(value)
+        if kind is np.ndarray:
+            flags = value.flags
+            found.append((value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable))
+        elif isinstance(value, tuple):
+            found.append(_layout(value))
+        else:
+            found.append(value if kind is compiler.Constants else int if kind is Fixed else kind)
+    return tuple(found)
 
 
 class Kernel:

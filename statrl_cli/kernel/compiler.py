@@ -59,6 +59,8 @@ class _InlinedLibrary(codegen.JITCodeLibrary):
 def _inlined(function: Callable[..., Any], argument_types: tuple[Any, ...]) -> Any:
     target, flags = registry.cpu_target, compiler.Flags()
     options = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **OPTIONS}
+    if not function.__module__.startswith("statrl_cli."):
+        options["boundscheck"] = True  # a slip in a user's own indexing must be an error, not a wrong number
     target.options.parse_as_flags(flags, options)
     flags.no_compile = True
     library = _InlinedLibrary(target.target_context.codegen(), function.__qualname__)

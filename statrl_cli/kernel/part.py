@@ -1,7 +1,7 @@
 """Parts: the small classes that agents and environments are made of."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
@@ -65,17 +65,20 @@ class Part(_Fields):
 
 def map_leaves(part: Any, change: Callable[[Any], Any]) -> Any:
     """The same nest of parts and tuples, with everything else in it changed."""
-    if isinstance(part, tuple):
-        return tuple.__new__(type(part), [map_leaves(field, change) for field in part])
-    return change(part)
+    if not isinstance(part, tuple):
+        return change(part)
+    fields = [map_leaves(field, change) if isinstance(field, tuple) else change(field) for field in part]
+    return tuple.__new__(type(part), fields)
 
 
-def leaves(part: Any) -> Iterator[Any]:
-    if isinstance(part, tuple):
-        for field in part:
-            yield from leaves(field)
-    else:
-        yield part
+def leaves(part: Any) -> list[Any]:
+    found = []
+    for field in part if isinstance(part, tuple) else (part,):
+        if isinstance(field, tuple):
+            found += leaves(field)
+        else:
+            found.append(field)
+    return found
 
 
 def own_arrays(part: Any) -> list[Array]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from statrl_cli.errors import InputError, under, unknown
 from statrl_cli.results.results import Results
@@ -15,7 +16,8 @@ from statrl_cli.spec.models import Expectation
 
 LEVEL = 1e-6  # the chance that sampling error alone fails a row
 ROUNDING = 1e-9
-_MEDIAN_ERROR = np.sqrt(np.pi / 2)  # of a median against a mean's, for normal samples
+_MEDIAN_ERROR = 0.93  # for normal samples, a median's standard error is this times IQR / sqrt(n)
+_NUMBERS = ("measured", "exact", "down", "up")  # the last two: how far the truth may be below and above
 _PLACES = ("metric", "reference", "state", "time", "action", "weight")
 
 
@@ -33,14 +35,24 @@ def sampling_error(sd: Any, runs: Any) -> Any:
     return np.nan_to_num(t_quantile(LEVEL, runs) * sd / np.sqrt(np.maximum(runs, 1)))
 
 
+def _median(scores: pd.Series) -> tuple[float, float, float]:
+    """With its errors from order statistics, which assume nothing of the distribution."""
+    ordered = np.sort(scores.dropna())
+    if not len(ordered):
+        return np.nan, 0.0, 0.0
+    outside = np.count_nonzero(special.bdtr(np.arange(1, len(ordered)), len(ordered), 0.5) <= LEVEL / 2)
+    median = float(np.median(ordered))
+    return median, median - ordered[outside], ordered[-1 - outside] - median
+
+
 def _measured(results: Results, entry: Expectation, where: dict[str, Any]) -> pd.DataFrame:
     """The selected rows, with what names them, the number under test and its sampling error."""
     table = results[entry.table_name]
     if entry.statistic == "median" and entry.table_name == "summary":
-        medians = (
-            results["runs"].groupby([*results.keys, "metric"], dropna=False, sort=False)["value"].median()
+        scores = results["runs"].groupby([*results.keys, "metric"], dropna=False, sort=False)["value"]
+        table = table.assign(
+            **dict(zip(("median", "down", "up"), np.array([_median(run) for _, run in scores]).T))
         )
-        table = table.assign(median=medians.to_numpy())
     column = entry.statistic
     if column == "mean":
         column = next((name for name in ("mean", "value", "probability") if name in table), column)
@@ -52,26 +64,23 @@ def _measured(results: Results, entry: Expectation, where: dict[str, Any]) -> pd
             rows[results.time] == rows.groupby(results.keys, dropna=False)[results.time].transform("max")
         ]
     error = 0.0
-    if entry.statistic in ("mean", "median") and {"sd", "runs"} <= set(rows):
-        error = sampling_error(rows["sd"], rows["runs"]) * (_MEDIAN_ERROR if column == "median" else 1)
+    if entry.statistic == "mean" and {"sd", "runs"} <= set(rows):
+        error = sampling_error(rows["sd"], rows["runs"])
+    elif entry.statistic == "median" and "q25" in rows:
+        error = sampling_error(_MEDIAN_ERROR * (rows["q75"] - rows["q25"]), rows["runs"])
     names = [name for name in (*results.keys, results.time, *_PLACES) if name in rows]
-    found = rows[names].assign(measured=rows[column], error=error, exact=rows.get("exact", np.nan))
+    errors = {side: rows.get(side, error) for side in ("down", "up")}
+    found = rows[names].assign(measured=rows[column], exact=rows.get("exact", np.nan), **errors)
     if isinstance(where.get(results.time), dict):  # the mean of the errors bounds the error of the mean
         names.remove(results.time)
         found = (
-            found.groupby(names, dropna=False, sort=False)[["measured", "error", "exact"]]
-            .mean(skipna=False)
-            .reset_index()
+            found.groupby(names, dropna=False, sort=False)[list(_NUMBERS)].mean(skipna=False).reset_index()
         )
     return found
 
 
 def _describe(row: Any, where: dict[str, Any], entry: Expectation) -> str:
-    named = {
-        name: value
-        for name, value in row.items()
-        if name not in ("measured", "error", "exact") and pd.notna(value)
-    }
+    named = {name: value for name, value in row.items() if name not in _NUMBERS and pd.notna(value)}
     spans = {
         name: f"{span.get('from', '')}..{span.get('to', '')}"
         for name, span in where.items()
@@ -103,17 +112,19 @@ def _findings(
         claims.append(("", row["exact"] if value == "exact" else value, 0, 0.0))
         if others is not None:
             rivals = others
-            for name in others.columns.difference([*(entry.above or ()), "measured", "error", "exact"]):
+            for name in others.columns.difference([*(entry.above or ()), *_NUMBERS]):
                 rivals = rivals[(rivals[name] == row[name]) | rivals[name].isna() | pd.isna(row[name])]
             if rivals.empty:
                 raise InputError(f"`above` picks no row to set against {_describe(row, where, entry)}")
-            claims += [("above ", rival.measured, 1, rival.error) for rival in rivals.itertuples()]
+            claims += [("above ", rival.measured, 1, rival.down) for rival in rivals.itertuples()]
         for words, bound, side, other_error in claims:
             if bound is not None:
-                tolerance = (
-                    entry.within + float(np.hypot(row["error"], other_error)) + ROUNDING * max(abs(bound), 1)
-                )
                 gap = row["measured"] - bound
+                tolerance = (
+                    entry.within
+                    + float(np.hypot(row["down" if gap > 0 else "up"], other_error))
+                    + ROUNDING * max(abs(bound), 1)
+                )
                 passed = bool(abs(gap) <= tolerance if side == 0 else side * gap >= -tolerance)
                 yield Finding(
                     _describe(row, where, entry),

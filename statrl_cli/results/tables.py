@@ -19,7 +19,7 @@ from statrl_cli.runner.plan import END, LISTED_CELLS, Plan
 from statrl_cli.runner.references import reference_of
 from statrl_cli.spec.spec import Spec
 
-UNASKED_ROWS = 100_000  # a sweep of online agents writes a value table nobody asked for only up to this size
+UNASKED_ROWS = 20_000  # a sweep of online agents writes a value table nobody asked for only up to this size
 
 
 def _state_columns(problem: Problem, states: Array) -> dict[str, Array]:
@@ -144,7 +144,7 @@ class TableMaker:
             )
             return
         if table == "policy":
-            shown = mean > 0
+            shown = (mean > 0) & (problem.live[:, None] if problem.listed else True)
         elif problem.listed:
             shown = (
                 problem.live

@@ -20,7 +20,7 @@ def moments(samples: Array) -> Array:
         known = np.isfinite(samples[0])
         return np.stack([known, np.where(known, samples[0], 0.0), np.zeros(known.shape)])
     known = np.isfinite(samples)
-    if known.all():
+    if known.all() and len(samples):
         mean = samples.mean(axis=0)
         return np.stack([np.full(mean.shape, len(samples)), mean, np.square(samples - mean).sum(axis=0)])
     count = known.sum(axis=0)

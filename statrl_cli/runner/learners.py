@@ -54,8 +54,6 @@ def traits_of(learner: Any, problem: Problem) -> Traits:
         provides = set(learner.provides)
         if "action_values" in provides:
             provides |= {"values", "policy"} if learner.control else {"values"}
-        if not learner.control:
-            provides -= {"policy"}
         described = (learner.control, learner.target, learner.behaviour, learner.features)
         default = learner.default_metric or "iterations"
         return Traits(False, frozenset(provides), *described, default, learner.metrics, learner.random)

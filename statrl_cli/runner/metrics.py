@@ -125,7 +125,7 @@ def bellman_error(subject: Subject) -> Array:
 @_exact("policy")
 def policy_value(subject: Subject) -> Array:
     """the true value of the learned policy (greedy, unless it is an actor) from the start, within the cap"""
-    policy = subject.estimate.policy
+    policy = subject.estimate.policy * subject.truth.model.allowed
     known = np.where(policy.any(axis=-1, keepdims=True), policy, subject.truth.uniform_policy)
     values = [subject.truth.start_value(one) for one in known.reshape(-1, *policy.shape[-2:])]
     return np.reshape(values, policy.shape[:-2])

@@ -31,6 +31,8 @@ class OnlineRuns:
         assert plan.timeline is not None
         self.plan, self.timeline = plan, plan.timeline
         self.context, self.agent = context, agent = build(plan.configuration, room)
+        if plan.after_building:
+            plan.after_building(context, agent)
         problem, self.with_curves = (
             context.problem,
             bool(plan.tallied) and "curves" in plan.configuration.needs,

@@ -1,6 +1,7 @@
 """What will be done for a configuration: its budget, its measurements and the size of its chunks."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,6 +61,7 @@ class Plan:
     runs: int
     chunk_runs: int
     holds_gil: bool
+    after_building: Callable[[Context, Any], None] | None = None  # lets the contract checker listen in
 
     @property
     def problem(self) -> Problem:
@@ -141,9 +143,9 @@ def _snapshots(
         problem.listed
         and problem.state_count * (1 if problem.actions is None else problem.action_count) <= LISTED_CELLS
     )
-    by_default = {"values", "action_values"} if small or (problem.listed and not traits.online) else set()
-    if not traits.online and problem.listed:
-        by_default.add("policy")
+    by_default = set()
+    if problem.listed and (not traits.online or small):
+        by_default = {"values", "action_values", "policy"} if traits.control else {"values", "action_values"}
     plays = metrics.TEST + "return" in available_metrics(traits, problem)
     snapshots = {}
     for table, times in asked.items():

@@ -123,7 +123,8 @@ def run_plans(plans: list[Plan], workers: Workers, checkpoints: Checkpoints, pro
     sweep = _Sweep(plans, workers, checkpoints, progress)
     try:
         with threadpool_limits(1):
-            joblib.Parallel(workers.slots, backend="threading", batch_size=1)(
+            # With one job joblib would work in this thread, where Ctrl-C must wait for the compiler.
+            joblib.Parallel(max(workers.slots, 2), backend="threading", batch_size=1)(
                 joblib.delayed(sweep.work)() for _ in range(workers.slots)
             )
     finally:

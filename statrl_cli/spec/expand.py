@@ -176,6 +176,17 @@ class Expander:
             raise InputError(
                 f"makes {count:,} configurations; the limit is {MAX_CONFIGURATIONS:,}", ("sweep",)
             )
+        found = self._expand(needs, metrics, one_point)
+        pinned = [name for name in self.axes if ("sweep", name) not in self._taken]
+        if pinned:  # an axis that every agent sets for itself can only be meant to override them
+            self.axes |= {name: [value._replace(force=True) for value in self.axes[name]] for name in pinned}
+            found = self._expand(needs, metrics, one_point)
+        self._check_all_taken()
+        return found
+
+    def _expand(
+        self, needs: frozenset[str], metrics: tuple[str, ...], one_point: bool
+    ) -> list[Configuration]:
         found: dict[tuple[Any, ...], Configuration] = {}
         for label, (base, own_axes) in self.agents.items():
             for regime, point in self._points({**self.axes, **own_axes}, one_point):
@@ -191,7 +202,6 @@ class Expander:
                 except InputError as error:
                     error.path = replace(configuration, origins=draft.origins).written_at(error.path)
                     raise
-        self._check_all_taken(one_point)
         return list(found.values())
 
     def _points(
@@ -200,7 +210,7 @@ class Expander:
         if one_point:
             first = {name: values[0] for name, values in axes.items()}
             usual = {
-                name: self.params[name]._replace(force=first[name].force)
+                name: first[name]._replace(value=self.params[name].value)
                 for name in first
                 if name in self.params
             }
@@ -241,26 +251,20 @@ class Expander:
         problem = ProblemChoice(env, *log, settings.gamma, settings.horizon, settings.max_steps)
         return replace(configuration, problem=problem, agent=agent, settings=settings, origins=draft.origins)
 
-    def _check_all_taken(self, one_point: bool) -> None:
-        """A name that nothing takes is a mistake. One that all override, in `params` or a regime, is not."""
+    def _check_all_taken(self) -> None:
+        """A name that nothing takes is a mistake. One that the agents or an axis override is not."""
+        groups = (self.params, *self.regimes.values())
         named = [
-            (name, setting.path, False)
-            for group in (self.params, *self.regimes.values())
+            (name, setting.path)
+            for group in groups
             for name, setting in group.items()
+            if name not in self.axis_names
         ]
         for axes in (self.axes, *(own for _, own in self.agents.values())):
-            named += [(name, values[0].path[:-1], not one_point) for name, values in axes.items()]
-        for name, path, must_vary in named:
-            if path not in self._taken:
-                drafts = [replace(draft) for draft, _ in self.agents.values()]
-                swept = name in self.axis_names and path[0] != "sweep" and path[-2] != "sweep"
-                takers = [draft for draft in drafts if draft.take(name, Setting(None, path, True))]
-                if not (takers or swept or (one_point and name in self.axis_names and "." in name)):
-                    raise unknown("parameter", name, self._settable(), path)
-                if must_vary:
-                    raise InputError(
-                        f"no agent would vary along this axis: those that take '{name}' set their own", path
-                    )
+            named += [(name, values[0].path[:-1]) for name, values in axes.items()]
+        for name, path in named:
+            if path not in self._taken and (path[-2] == "sweep" or name not in self._settable()):
+                raise unknown("parameter", name, self._settable(), path)
 
     def _settable(self) -> list[str]:
         names = [name for draft, _ in self.agents.values() for name, _ in parameter_paths(AGENT, draft.agent)]

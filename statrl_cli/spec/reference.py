@@ -1,9 +1,11 @@
 """The registry in words, for `statrl list` and the manual."""
 
 import json
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from statrl_cli.registry import REQUIRED, Component
+from statrl_cli.spec.models import Experiment
 
 # What `statrl list` calls each kind of component.
 TOPICS = {
@@ -46,3 +48,18 @@ def parameter_rows(component: Component) -> list[tuple[str, str, str]]:
             )
         )
     return rows
+
+
+def key_rows() -> list[tuple[str, str, str]]:
+    rows = []
+    for name, field in Experiment.model_fields.items():
+        simple = isinstance(field.default, str | int | float)
+        default = REQUIRED if field.is_required() else field.default if simple else None
+        rows.append((name, default_text(default), field.description or ""))
+    return rows
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    """Markdown, with the first column as code."""
+    cells = [[f"`{first}`", *(cell.replace("|", "\\|") for cell in rest)] for first, *rest in rows]
+    return [f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *cells)]

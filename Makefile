@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+
+.PHONY: cliff figures check test test-bounds lint bench install lock reference
+
+cliff: $(READY) ## Draw the cliff-walking figure at its published scale
+	$(BIN)/statrl sweep experiments/cliff_alpha.yaml
+
+figures: $(READY) ## Draw every shipped experiment
+	$(BIN)/statrl sweep experiments
+
+check: $(READY) ## Simulate them afresh, and test their curves
+	$(BIN)/statrl check experiments
+
+test: $(READY)
+	$(BIN)/pytest -n auto --dist worksteal -q
+
+test-bounds: $(READY) ## The tests of compiled parts again, with every index checked
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto -q tests/agents tests/approx tests/envs tests/exact tests/gradients tests/kernel
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(READY) ## ONLY="tabular planning" picks some
+	$(BIN)/python -m benchmarks $(ONLY)
+
+reference: $(READY) ## Rewrite docs/components.md from the registry
+	$(BIN)/statrl list --markdown > docs/components.md
+
+install: $(READY)
+
+lock: ## Needs uv
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -q -o requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "statrl needs Python 3.11 or newer: make PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -e .
+	touch $@

@@ -1,0 +1,24 @@
+title: A baseline makes REINFORCE much faster
+source: Sutton & Barto (2018), Figure 13.2
+description: One learned number as the baseline cuts the variance enough for a step size 16 times larger.
+departures: ["The book states no first policy and no cap; these are as in corridor_reinforce. 2,000 runs rather than 100."]
+env: short_corridor
+agents:
+  REINFORCE: {type: reinforce, alpha: 2^-13}
+  With baseline:
+    type: reinforce
+    alpha: 2^-9
+    critic: {type: linear, features: {type: aggregation, groups: 1}}
+    critic_alpha: 2^-6
+params:
+  actor: {type: linear, initial: [1.47, -1.47]}
+runs: 2000
+episodes: 1000
+points: 100
+metrics: [return]
+figures:
+  - {ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
+expect:
+  - {where: {agent: With baseline}, by: episode, value: {60: -13, 100: -12, 500: -12, 1000: -12}, within: 1, basis: published}
+  - {where: {agent: With baseline}, episode: 1000, statistic: median, value: -11.66, within: 0.5, basis: exact}
+  - {where: {agent: With baseline}, above: {agent: REINFORCE}, basis: published}

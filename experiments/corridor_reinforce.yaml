@@ -1,0 +1,28 @@
+title: REINFORCE on the short corridor
+source: Sutton & Barto (2018), Figure 13.1
+description: >-
+  The largest step size levels off far below the optimum because a few runs collapse to a nearly deterministic
+  policy that never arrives. The typical run does best with it.
+departures:
+  - The book states no first policy. Its curves start where right has probability 0.05.
+  - Episodes are cut at 1,000 steps, without which a collapsed run would not end.
+  - "2,000 runs rather than 100, since each collapse among 100 would move the mean by 10."
+env: short_corridor
+agents:
+  REINFORCE: {type: reinforce, actor: {type: linear, initial: [1.47, -1.47]}}
+sweep:
+  alpha: [2^-12, 2^-13, 2^-14]
+runs: 2000
+episodes: 1000
+points: 100
+score: {last: 100}
+metrics: [return, capped]
+figures:
+  - {x: episode, y: return, color: alpha, ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
+  - {x: episode, y: return, name: median, title: The typical run, color: alpha, show: median, ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
+  - {x: episode, y: capped, name: collapsed, title: Runs that have collapsed, color: alpha, percent: true}
+expect:
+  - {metric: return, where: {alpha: 2^-13}, by: episode, value: {50: -45, 100: -31, 200: -23, 400: -17, 600: -15, 980: -13}, within: 3.5, basis: published}
+  - {metric: return, where: {alpha: 2^-14}, by: episode, value: {50: -60, 100: -45, 200: -33, 400: -24, 600: -20, 980: -15.5}, within: 2.5, basis: published}
+  - {metric: return, where: {alpha: 2^-12}, by: episode, value: {50: -59, 100: -50, 200: -45, 400: -43, 600: -42, 980: -43}, within: 2.5, basis: published}
+  - {metric: capped, where: {alpha: 2^-12}, value: 0.034, within: 0.005, basis: simulated}

@@ -1,0 +1,23 @@
+title: The plug-in estimator's error falls as 1 / sqrt(N)
+source: Agarwal, Jiang, Kakade & Sun, Reinforcement Learning, Theory and Algorithms, chapter 2
+description: >-
+  A generative model gives N next states for every state and action of a 20-state chain, and the planner takes
+  their frequencies for the truth. The textbook's bound, 346 / sqrt(N) here, has the right slope but is 100 times too high.
+env: chain
+agents: {Plug-in: plug_in}
+sweep:
+  samples: [10, 30, 100, 300, 1000, 3000, 10000]
+runs: 200
+metrics: [max_q_error]
+figures:
+  - x: samples
+    xscale: log
+    yscale: log
+    xlabel: Samples N for each state and action
+    lines: [{slope: -0.5, through: [100, 0.33], label: 3.3 / sqrt(N)}]
+expect:
+  # From 60 runs of an independent program, so good to about a tenth.
+  - {where: {samples: 10}, value: 1.06, within: 0.1, basis: simulated}
+  - {where: {samples: 100}, value: 0.313, within: 0.03, basis: simulated}
+  - {where: {samples: 1000}, value: 0.109, within: 0.01, basis: simulated}
+  - {where: {samples: 10000}, value: 0.034, within: 0.003, basis: simulated}

@@ -1,0 +1,83 @@
+"""All that your own agent, environment or features need. Ours are built from the same names."""
+
+from statrl_cli.agents.episode import Episode, new_episode
+from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
+from statrl_cli.agents.prediction import Prediction, prediction_fields
+from statrl_cli.agents.schedules import Schedule, exploration_rate, step_size
+from statrl_cli.agents.td_control import TDControl, td_fields
+from statrl_cli.approx.features import Encoder, computed_features, listed_features
+from statrl_cli.approx.function import action_values, state_values
+from statrl_cli.arrays import Array, shared
+from statrl_cli.catalogue import load_components
+from statrl_cli.context import Context
+from statrl_cli.envs.model import Model
+from statrl_cli.envs.problem import Problem, finite_problem
+from statrl_cli.errors import InputError
+from statrl_cli.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.kernel.compiler import helper
+from statrl_cli.kernel.contract import Agent, Environment
+from statrl_cli.kernel.part import Fixed, Part
+from statrl_cli.kernel.random import Random
+from statrl_cli.parameters import (
+    BehaviourPolicy,
+    Count,
+    Exploration,
+    Flag,
+    NonNegative,
+    Number,
+    Positive,
+    Probability,
+    Rate,
+    TargetPolicy,
+    Value,
+)
+from statrl_cli.registry import register
+
+__all__ = [
+    "Agent",
+    "Array",
+    "Batch",
+    "BehaviourPolicy",
+    "Context",
+    "Count",
+    "Diverged",
+    "Encoder",
+    "Environment",
+    "Episode",
+    "EpsilonGreedy",
+    "Estimate",
+    "Exploration",
+    "Fixed",
+    "Flag",
+    "InputError",
+    "Model",
+    "NonNegative",
+    "Number",
+    "Part",
+    "Positive",
+    "Prediction",
+    "Probability",
+    "Problem",
+    "Random",
+    "Rate",
+    "Schedule",
+    "TDControl",
+    "TargetPolicy",
+    "Trial",
+    "Value",
+    "action_values",
+    "computed_features",
+    "exploration_rate",
+    "finite_problem",
+    "helper",
+    "listed_features",
+    "new_episode",
+    "prediction_fields",
+    "register",
+    "shared",
+    "state_values",
+    "step_size",
+    "td_fields",
+]
+
+load_components()  # first, so that a name of yours that clashes with ours is reported at your line
