@@ -74,9 +74,8 @@ def draw_grid(page: Page[Grid]) -> None:
             _draw_paths(page, grid, looks, matching(paths, panel.keys), page.describe(panel.keys))
     greedy = likely_actions(page, layers["policy"], FAINTEST_ARROW) if "policy" in layers else None
     if greedy is not None:
-        faint = (
-            "; fainter ones are chosen less often" if (greedy["share"] < 0.99).any() else ", ties included"
-        )
+        faint = (greedy["share"] < 0.99).any()
+        what = "actions; fainter ones are chosen less often" if faint else "greedy actions, ties included"
         final = "final " if time in rows and time not in greedy else ""
         page.note(f"Arrows show the {final}{what}.")
     page.arrange()

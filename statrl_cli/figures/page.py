@@ -50,7 +50,7 @@ class Page(Generic[Entry]):
         self._frame: list[Artist] = []
         self._size = (style.width, style.height)
         self._shape = (1, 1)
-        self._legend_beside = False
+        self._legend_beside = self._has_bar = False
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.results.tables or self.results[name].empty:
@@ -170,6 +170,7 @@ class Page(Generic[Entry]):
 
     def colour_bar(self, scale: ScalarMappable, panels: list[Panel], label: str) -> None:
         bar = self.figure.colorbar(scale, ax=[panel.axes for panel in panels], fraction=0.03, pad=0.02)
+        self._has_bar = True  # so the maps close up, and the bar stays beside them
         bar.set_label(label)
         bar.set_ticks(MaxNLocator(5, steps=[1, 2, 5, 10]))
         bar.outline.set_visible(False)
@@ -208,7 +209,7 @@ class Page(Generic[Entry]):
             legend.set_bbox_to_anchor((1 if beside else 0.5, 1 - above / total))
         area = (0, below / total, 1 - right / width, height / total)
         ConstrainedLayoutEngine(
-            rect=area, w_pad=margin, h_pad=margin / 2, hspace=0.06, compress=True
+            rect=area, w_pad=margin, h_pad=margin / 2, hspace=0.06, compress=self._has_bar
         ).execute(figure)
 
     def _legend(self, beside: bool) -> Any:
