@@ -10,8 +10,7 @@ departures:
   - Curves are means over 100 runs, where the source shows one.
 env: pacman
 agents:
-  Four features: {type: q_learning, value: linear}
-  Table: q_learning
+  Q-learning: {type: q_learning, value: linear}
 params: {alpha: 0.2, epsilon: 0.05}
 gamma: 0.8
 sweep:
@@ -22,26 +21,25 @@ points: [1, 2, 3, 5, 10, 20, 30, 40, 50]
 metrics: [test_won, test_return]
 record: {trajectory: [0, 50], runs: 1, steps: 250}
 figures:
-  - {y: test_won, color: agent, panels: env.maze, percent: true, xscale: linear}
-  - {kind: replay, where: {agent: Four features}}
+  - {y: test_won, color: env.maze, percent: true, xscale: linear}
+  - {kind: replay}
 expect:
-  - where: {agent: Four features, env.maze: medium}
+  - where: {env.maze: medium}
     metric: test_won
     episode: 50
     at_least: 0.95
     basis: published
     note: it wins nearly always
-  - where: {agent: Four features, env.maze: medium}
+  - where: {env.maze: medium}
     metric: test_return
     episode: 50
     value: 527.6
     within: 1
     basis: simulated
     note: the mean of 100 test games in Berkeley's engine
-  - where: {agent: Four features, env.maze: large}
+  - where: {env.maze: large}
     metric: test_won
     episode: 50
     at_least: 0.75
     basis: simulated
     note: Berkeley's engine won 44 of 50 games in its own maze of this size
-  - {where: {agent: Table}, metric: test_won, episode: 50, at_most: 0.1, basis: simulated}

@@ -1,6 +1,7 @@
 """Gymnasium's environments: as a table of outcomes where they publish one, else by calling them."""
 
 import contextlib
+import dataclasses
 import functools
 from typing import Any
 
@@ -43,7 +44,8 @@ def gymnasium(
 
     # The loop does the cutting, so that a spec's max_steps can raise the limit as well as lower it.
     settings = {**arguments, "max_episode_steps": NO_TIME_LIMIT, "disable_env_checker": True}
-    make = functools.partial(library.make, id, **settings)
+    plain = dataclasses.replace(library.spec(id), order_enforce=False)  # the loop always resets first
+    make = functools.partial(library.make, plain, **settings)
     try:
         with contextlib.closing(make()) as env, contextlib.closing(make()) as twin:
             if published_table(env) != published_table(twin):

@@ -1,9 +1,10 @@
 """A Gymnasium environment inside the compiled loop, which calls back into Python for every move.
 
-The two sides talk through a few cells that each run owns, and their address tells the runs apart.
+The two sides talk through a row of cells that each run owns, and its address tells the runs apart.
 """
 
 import ctypes
+import struct
 import threading
 import weakref
 from collections.abc import Callable
@@ -17,14 +18,15 @@ from statrl_cli.envs import gymnasium_spaces as spaces
 from statrl_cli.envs.problem import Problem
 from statrl_cli.errors import RunError
 from statrl_cli.kernel.contract import Environment
+from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random
-from statrl_cli.kernel.store import Action, State, Store, store_for
+from statrl_cli.kernel.store import Action, State, as_tuple
 
-OPEN, RESET, STEP = range(3)  # requests
-STATUS, REWARD, TERMINATED, TRUNCATED = range(4)  # the cells of an outcome
-UNANSWERED, ANSWERED, FAILED = range(3)
+STATUS, REWARD, TERMINATED, TRUNCATED, STATE = range(5)  # cells; the action's follow the state's
+SEED = REWARD  # the cell is free in a request to open
+UNOPENED, OPEN, RESET, STEP, ANSWERED, FAILED = map(float, range(6))  # statuses
 
-_Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_size_t] * 3)
+_Callback = ctypes.CFUNCTYPE(None, ctypes.c_size_t)
 _failure = threading.local()
 
 
@@ -47,77 +49,102 @@ def describe_failure(error: BaseException) -> str:
     return f"{type(error).__name__}: {cause[:300]}"
 
 
+class IndexCell(Part):
+    first: int
+
+    def read(self, cells: Array) -> int:
+        return int(cells[self.first])
+
+    def write(self, cells: Array, index: int) -> None:
+        cells[self.first] = index
+
+
+class VectorCells(Part):
+    first: int
+    like: tuple[float, ...]
+
+    def read(self, cells: Array) -> tuple[float, ...]:
+        return as_tuple(cells, self.first, self.like)
+
+    def write(self, cells: Array, vector: tuple[float, ...]) -> None:
+        for k in range(len(vector)):
+            cells[self.first + k] = vector[k]
+
+
+def _cells_for(like: State, first: int) -> IndexCell | VectorCells:
+    return VectorCells(first, like) if isinstance(like, tuple) else IndexCell(first)
+
+
 class Live(Environment):
     callback: Any
-    outcome: Array
-    state: Store
-    action: Store
+    cells: Array
+    state: Any
+    action: Any
     rng: Random
+    rng_left_at: Array  # if the stream is elsewhere, the engine has seeded it anew, as it does for each test
 
-    def ask(self, request: int, seed: int) -> None:
-        self.outcome[STATUS] = UNANSWERED
-        self.callback(
-            request,
-            seed,
-            self.outcome.ctypes.data,
-            self.state.cells.ctypes.data,
-            self.action.cells.ctypes.data,
-        )
-        if self.outcome[STATUS] == FAILED:
+    def ask(self, request: float) -> None:
+        self.cells[STATUS] = request
+        self.callback(self.cells.ctypes.data)
+        if self.cells[STATUS] == FAILED:
             raise EnvironmentFailed
-        if self.outcome[STATUS] == UNANSWERED:
+        if self.cells[STATUS] != ANSWERED:
             raise _Interrupted
 
     def reset(self) -> State:
-        if self.outcome[STATUS] == ANSWERED:
-            self.ask(RESET, 0)
-        else:
-            self.ask(OPEN, np.int64(self.rng.bits() >> np.uint64(1)))  # type: ignore[arg-type]
-        return self.state.get(0)
+        request = RESET
+        if self.cells[STATUS] == UNOPENED or self.rng.state[0] != self.rng_left_at[0]:
+            request, self.cells[SEED] = OPEN, self.rng.uniform() * 2.0**53
+            self.rng_left_at[0] = self.rng.state[0]
+        self.ask(request)
+        return self.state.read(self.cells)
 
     def step(self, state: State, action: Action) -> tuple[float, State, bool]:
-        self.action.put(0, action)
-        self.ask(STEP, 0)
-        return self.outcome[REWARD], self.state.get(0), self.outcome[TERMINATED] != 0.0
+        self.action.write(self.cells, action)
+        self.ask(STEP)
+        return self.cells[REWARD], self.state.read(self.cells), self.cells[TERMINATED] != 0.0
 
     def truncated(self) -> bool:
-        return self.outcome[TRUNCATED] != 0.0
+        return self.cells[TRUNCATED] != 0.0
 
 
 class _Instances:
     """The Python side of one `Live` part: an instance of the environment for each run's copy of it."""
 
-    def __init__(self, make: Callable[[], Any], to_state: Any, to_action: Any, cells: list[Array]) -> None:
+    def __init__(
+        self, make: Callable[[], Any], to_state: Any, to_action: Any, first_action: int, size: int
+    ) -> None:
         self._make, self._to_state, self._to_action = make, to_state, to_action
-        self._cells = [array.copy() for array in cells]
-        self._by_address: dict[int, tuple[Any, ...]] = {}
+        self._first_action, self._size = first_action, size
+        self._reply = struct.Struct(f"{first_action}d").pack_into
+        self._by_address: dict[int, tuple[Any, Any, Any]] = {}
 
-    def answer(self, request: int, seed: int, *addresses: int) -> None:
+    def answer(self, address: int) -> None:
         try:
-            if request == OPEN:
-                self._open(addresses)
-            env, outcome, state, action = self._by_address[addresses[0]]
-            if request == STEP:
+            env, cells, action = self._by_address.get(address) or self._attach(address)
+            if cells[STATUS] == STEP:
                 observation, reward, terminated, truncated, _ = env.step(self._to_action(action))
-            else:
-                observation, _ = env.reset(seed=seed if request == OPEN else None)
-                reward, terminated, truncated = 0.0, False, False
-            state[:] = self._to_state(observation)
-            outcome[:] = ANSWERED, float(reward), terminated, truncated
+                self._reply(cells, 0, ANSWERED, reward, terminated, truncated, *self._to_state(observation))
+                return
+            observation, _ = env.reset() if cells[STATUS] == RESET else self._open(address)
+            self._reply(cells, 0, ANSWERED, 0.0, False, False, *self._to_state(observation))
         except KeyboardInterrupt:
             pass  # `ask` raises it again
         except BaseException as error:  # ctypes would print it and carry on
             _failure.cause = f"the Gymnasium environment raised {describe_failure(error)}"
-            ctypes.c_double.from_address(addresses[0]).value = FAILED
+            ctypes.c_double.from_address(address).value = FAILED
 
-    def _open(self, addresses: tuple[int, ...]) -> None:
-        if addresses[0] in self._by_address:  # a finished run's memory is in use again
-            self._by_address.pop(addresses[0])[0].close()
-        views = (
-            np.ctypeslib.as_array((ctypes.c_byte * like.nbytes).from_address(address)).view(like.dtype)
-            for address, like in zip(addresses, self._cells)
-        )
-        self._by_address[addresses[0]] = (self._make(), *views)
+    def _attach(self, address: int) -> tuple[None, Any, Any]:
+        cells = memoryview((ctypes.c_double * self._size).from_address(address)).cast("B").cast("d")
+        return None, cells, cells[self._first_action :]
+
+    def _open(self, address: int) -> Any:
+        """Always a new instance, so that a run inherits nothing from one that had this address before."""
+        if address in self._by_address:
+            self._by_address.pop(address)[0].close()
+        env, (_, cells, action) = self._make(), self._attach(address)
+        self._by_address[address] = env, cells, action
+        return env.reset(seed=int(cells[SEED]))
 
     def close(self) -> None:
         while self._by_address:
@@ -130,15 +157,13 @@ def live_problem(
     """The problem of the environments that `make` makes, of which `sample` is one."""
     seen, taken = spaces.observations(sample.observation_space, bounds), spaces.actions(sample.action_space)
     problem = Problem(simulator=None, max_steps=time_limit, holds_gil=True, **seen.details, **taken.details)
+    first_action = STATE + np.size(problem.state_like)
+    state, action = _cells_for(problem.state_like, STATE), _cells_for(problem.action_like, first_action)
 
     def simulator(rng: Random) -> Live:
-        outcome, state, action = (
-            np.zeros(4),
-            store_for(problem.state_like, 1),
-            store_for(problem.action_like, 1),
-        )
-        instances = _Instances(make, seen.convert, taken.convert, [outcome, state.cells, action.cells])
-        weakref.finalize(outcome, instances.close)  # a callback would live until the next garbage collection
-        return Live(_Callback(instances.answer), outcome, state, action, rng)
+        cells = np.zeros(first_action + np.size(problem.action_like))
+        instances = _Instances(make, seen.convert, taken.convert, first_action, len(cells))
+        weakref.finalize(cells, instances.close)  # a callback would live until the next garbage collection
+        return Live(_Callback(instances.answer), cells, state, action, rng, np.zeros_like(rng.state))
 
     return replace(problem, simulator=simulator)

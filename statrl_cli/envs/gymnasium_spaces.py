@@ -27,14 +27,14 @@ def kind_of(space: Any) -> str:
 
 
 def observations(space: Any, bounds: list[tuple[float, float]] | None) -> Translation:
-    """`convert` turns an observation into a state."""
+    """`convert` turns an observation into the numbers of a state."""
     if kind_of(space) == "Box":
         return _box_observations(space, bounds)
     if bounds is not None:
         raise InputError("is only for Box observations", ("bounds",))
     if kind_of(space) == "Discrete":
         listed = _listed_observations([_choices(space)])
-        return Translation(listed.details, lambda observation: listed.convert((observation,)))
+        return Translation(listed.details, lambda observation: listed.convert((int(observation),)))
     if kind_of(space) == "Tuple" and all(kind_of(item) == "Discrete" for item in space):
         return _listed_observations([_choices(item) for item in space])
     if kind_of(space) == "MultiDiscrete" and len(space.shape) == 1:
@@ -43,15 +43,15 @@ def observations(space: Any, bounds: list[tuple[float, float]] | None) -> Transl
 
 
 def actions(space: Any) -> Translation:
-    """`convert` turns the array that holds our action into Gymnasium's action."""
+    """`convert` turns the numbers of our action into Gymnasium's action."""
     if kind_of(space) == "Discrete":
-        choices = _choices(space)
-        return Translation({"actions": choices}, lambda numbers: choices[numbers.item()])
+        choices, first = _choices(space), int(space.start)
+        return Translation({"actions": choices}, lambda numbers: first + int(numbers[0]))
     if kind_of(space) == "Box":
         low, high = space.low, space.high
         return Translation(
             {"action_like": _box_like(space)},
-            lambda numbers: numbers.reshape(low.shape).clip(low, high).astype(low.dtype),
+            lambda numbers: np.reshape(numbers, low.shape).clip(low, high).astype(low.dtype),
         )
     raise InputError(f"actions must be Discrete or a Box, not {space}")
 
@@ -70,11 +70,11 @@ def _listed_observations(axes: Sequence[range]) -> Translation:
     if (count := math.prod(map(len, axes))) > MAX_STATES:
         raise InputError(f"there are {count:,} different observations; the limit is {MAX_STATES:,}")
     points = list(itertools.product(*axes))
-    states = {point: index for index, point in enumerate(points)}
+    states = {point: (index,) for index, point in enumerate(points)}
 
-    def convert(observation: Any) -> int:
+    def convert(observation: Any) -> tuple[int]:
         try:
-            return states[tuple(map(int, observation))]
+            return states[tuple(observation)]
         except KeyError:
             raise ValueError(f"the observation {observation} is outside the observation space") from None
 
@@ -96,7 +96,7 @@ def _box_observations(space: Any, bounds: list[tuple[float, float]] | None) -> T
         "coordinate_names": _axis_names(len(like)),
         "bounds": limits if (np.abs(limits) < UNBOUNDED).all() else None,
     }
-    return Translation(details, lambda observation: np.asarray(observation).reshape(len(like)))
+    return Translation(details, lambda observation: np.asarray(observation).reshape(len(like)).tolist())
 
 
 def _axis_names(count: int) -> tuple[str, ...]:

@@ -208,3 +208,12 @@ def test_every_instance_is_closed_and_few_are_open_at_once():
 def test_ctrl_c_inside_the_environment_is_still_ctrl_c():
     with pytest.raises(KeyboardInterrupt):
         random_play(gymnasium("Loop-v0", ending="interrupted"), episodes=1)
+
+
+def test_a_test_does_not_depend_on_earlier_ones():
+    def last_test(points):
+        spec = {"env": {"type": "gymnasium", "id": "Blackjack-v1"}, "agents": ["q_learning"], "runs": 3}
+        spec |= {"episodes": 30, "points": points, "metrics": ["test_return"]}
+        return statrl.sweep(statrl.build(spec), jobs=1)["curves"].iloc[-1][["mean", "sd"]].tolist()
+
+    assert last_test([30]) == last_test([10, 20, 30])
