@@ -113,7 +113,7 @@ def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any,
     if panel.leftmost:
         axes.text2D(0, 0.55, quantity, transform=axes.transAxes, rotation=90, ha="right", va="center")
     axes.view_init(30, -55)
-    axes.set_box_aspect((1, 1, 0.6), zoom=0.85)
+    axes.set_box_aspect((1, 1, 0.6), zoom=0.8)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axis.set_pane_color("white")

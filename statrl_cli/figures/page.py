@@ -107,11 +107,11 @@ class Page(Generic[Entry]):
         panels = []
         for index, keys in enumerate(shown):
             axes = self.figure.add_subplot(grid[index], **options)
-            title = self.describe({name: value for name, value in keys.items() if name != "metric"})
-            title = title[0].upper() + title[1:] if title.startswith("after ") else title
+            parts = [self.describe({name: value}) for name, value in keys.items() if name != "metric"]
+            title = ", ".join(parts)
             if "\n" in self.wrapped(title, room):
-                title = "\n".join(self.wrapped(part, room) for part in title.split(", ", 1))
-            axes.set_title(title)
+                title = "\n".join(self.wrapped(part, room) for part in parts)
+            axes.set_title(title.replace("after", "After", 1) if title.startswith("after ") else title)
             panels.append(Panel(axes, keys, index % across == 0, index + across >= len(shown)))
         return panels
 
@@ -125,9 +125,9 @@ class Page(Generic[Entry]):
 
         def panel_width(across: int) -> float:
             tall = height / math.ceil(count / across) - 2 * style.em
-            holes = -count % across
+            half_empty_row = 2 * (-count % across) >= across
             return min((style.width - 6 * style.em) / across, tall / (aspect or 0.7)) * (
-                1 - 0.2 * holes / across
+                0.88 if half_empty_row else 1
             )
 
         across = max(range(1, count + 1), key=panel_width)
