@@ -9,13 +9,14 @@ from scipy import sparse
 from statrl_cli.arrays import Array, shared
 from statrl_cli.envs.pacman.mazes import CAPSULE, DOT, EMPTY, GHOST, PACMAN, WALL
 from statrl_cli.kernel.compiler import helper
-from statrl_cli.kernel.part import Fixed, Part
+from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State
 
 ACTIONS = ("up", "right", "down", "left", "stop")
 UP, RIGHT, DOWN, LEFT, STOP, CAUGHT = range(6)  # headings; all but the last are actions too
 SCORE, PLAYER, FIRST_GHOST = range(3)  # places in a state
 BITS = 63  # of a word, leaving the sign alone
+WORDS_AT_A_TIME = 8  # states are padded, so that most mazes share one compiled kernel
 
 
 @helper
@@ -101,12 +102,13 @@ def board_of(maze: Array) -> Board:
     word, bit = np.zeros((2, maze.size), np.int64)
     firsts = []
     for symbol in (DOT, CAPSULE):
-        firsts.append(Fixed(len(start)))
+        firsts.append(len(start))
         cells = np.flatnonzero(maze == symbol)
         for begin in range(0, len(cells), BITS):
             group = cells[begin : begin + BITS]
             word[group], bit[group] = len(start), 1 << np.arange(len(group))
             start.append(int(bit[group].sum()))
+    start += [0] * (-len(start) % WORDS_AT_A_TIME)
     dots = np.flatnonzero(maze == DOT).astype(np.int16)
     nearest_dots = dots[np.argsort(distance[:, dots], axis=1)]
     arrays = (leads_to, distance, nearest_dots, word, bit, np.array(start, np.int64))
