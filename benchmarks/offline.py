@@ -80,7 +80,7 @@ def cpu_seconds(work: Callable[[], Any], repeats: int) -> float:
 
 
 def seconds_and_peak_gb(path: Path) -> tuple[float, float]:
-    seconds = cpu_seconds(lambda: learn_from(path), 2)
+    seconds = cpu_seconds(lambda: learn_from(path), 5)
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e9 if sys.platform == "darwin" else 1e6
     )

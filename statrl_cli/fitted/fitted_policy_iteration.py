@@ -128,9 +128,7 @@ def fitted_policy_iteration(
                 fitted = last(evaluate_iteratively(method, coverage, judged, unseen_as, rng))
             latest = _judged(method, fitted, judged, unseen_as)
             current = remembered(problem, greedy_policy(method, latest, otherwise=judged))
-            yield greedy_reading(
-                method, log, replace(latest, converged=False) if fresh else latest, current, direct
-            )
+            yield greedy_reading(method, log, latest, current, direct)
             if latest.converged and not fresh:
                 return
 

@@ -39,7 +39,11 @@ class Log:
             return self
         rows = slice(steps or int(self.transitions.episode.searchsorted(episodes or 0)))
         chances = None if self.action_probability is None else self.action_probability[rows]
-        return replace(self, transitions=self.transitions.take(rows), action_probability=chances)
+        moves = self.transitions.take(rows)
+        notes = self.notes + (f"Used the first {counted(len(moves), 'row')}.",) * (
+            len(moves) < len(self.transitions)
+        )
+        return replace(self, transitions=moves, action_probability=chances, notes=notes)
 
     @functools.cached_property
     def states_left(self) -> Array:

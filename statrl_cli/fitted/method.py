@@ -21,6 +21,7 @@ from statrl_cli.parameters import Count, Positive
 from statrl_cli.registry import Choice, Doc
 
 KRYLOV_VECTORS, KRYLOV_CELLS = 200, 50_000_000
+DIVERGENCE_ADVICE = "Each round's fit magnified the last; try a ridge, fewer features, or trees."
 
 Rounds = Annotated[
     Count | None,
@@ -87,7 +88,7 @@ class Method:
             moved, size = np.abs(targets - old), np.abs(targets)
             change, largest = moved.max(), size.max()
             if not largest <= limit:
-                raise Diverged
+                raise Diverged(DIVERGENCE_ADVICE)
             converged = change <= self.tolerance * (largest + floor)
             converged = converged and (moved <= self.tolerance * (size + floor)).all()
             yield Round(coverage, fit, q, sample.residual(q, targets), change, bool(converged))

@@ -57,7 +57,9 @@ def convergence_note(reading: Reading, rounds: int) -> str:
     moving = f"values still move by up to {latest.change:.3g}"
     note = f"Did not converge in {counted(rounds, 'round')}: {moving}, and {residual}."
     if method.context.gamma == 1 and not method.context.problem.horizon and rounds >= method.rounds > 1000:
-        note += " At gamma 1 this happens if the data has a loop that pays or costs and never ends."
+        note += (
+            " At gamma 1, either the data has a loop that never ends, or long episodes need more `rounds`."
+        )
     return note
 
 
@@ -73,12 +75,17 @@ def value_notes(doubt: Uncertainty) -> Iterator[str]:
     start = "at the start" if log.has_episodes or problem.model else "averaged over the logged states"
     chosen = control and problem.action_count > 1
     optimism = " It was chosen on the same data, so this is optimistic." if chosen else ""
-    yield f"The value of the {whose}, {start}, is estimated at {_with_interval(fitted)}.{optimism}"
     if doubt.reaches_unseen:
         yield (
-            "Do not rely on that: the policy goes where the log says nothing. By the logged rewards, "
-            f"its value may be anywhere from {fitted['worst']:.6g} to {fitted['best']:.6g}."
+            f"The {whose} goes where the log says nothing. By the logged rewards, its value {start} may be "
+            f"anywhere from {fitted['worst']:.6g} to {fitted['best']:.6g}, "
+            f"so do not rely on {fitted['value']:.6g}."
         )
+    else:
+        yield f"The value of the {whose}, {start}, is estimated at {_with_interval(fitted)}.{optimism}"
+    worst, best = (reading.coverage.bound(log.transitions.state[:1], which)[0] for which in ("worst", "best"))
+    if max(worst - fitted["value"], fitted["value"] - best) > 1e-6 * max(abs(worst), abs(best)):
+        yield f"The fit is wrong: the logged rewards allow only values from {worst:.6g} to {best:.6g}."
     if doubt.asked is None and not doubt.refits:
         yield f"No interval, as refitting is slow here; ask for one with resamples: {USUAL_RESAMPLES}."
     elif doubt.refits and np.isnan(fitted["ci_low"]):

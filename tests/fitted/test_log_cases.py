@@ -48,7 +48,7 @@ def test_no_maximum_runs_over_an_action_without_data(tmp_path, agent):
 def test_the_plain_algorithm_falls_for_it_and_is_told_on(tmp_path):
     results = learn(tmp_path, GAP, {"type": "fitted_q_iteration", "unseen_actions": "allow"}, gamma=1)
     assert q_of(results)["A", "x"] == 0
-    assert "Do not rely on that" in notes_of(results)
+    assert "anywhere from -500000 to 0, so do not rely on 0." in notes_of(results)
 
 
 def test_labels_stay_text(tmp_path):
@@ -87,6 +87,7 @@ def test_a_growing_iteration_is_reported(tmp_path):
     results = learn(tmp_path, log, agent, gamma=0.9, iterations=10)
     assert v_of(results)["A"] == approx(2.1589, abs=1e-4)
     assert "Did not converge in 10 rounds" in notes_of(results)
+    assert "The fit is wrong" in notes_of(results)
     assert results["convergence"]["bellman_residual"].pct_change().dropna().tolist() == approx([0.08] * 9)
     assert learn(tmp_path, log, agent, gamma=0.9)["summary"]["diverged"].tolist() == [1]
 

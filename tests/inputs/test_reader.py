@@ -145,7 +145,12 @@ def test_an_episode_that_cannot_end_is_traced_to_its_line(tmp_path):
 
 
 CHOICE = HEADER + "A,l,B,1,0,0\nA,r,end,1,1,1\nB,l,end,1,2,1\nB,r,end,1,6,1\nB,wait,B,1,-1,0"
-TWO = "agent,alpha,state,action,probability\nx,0.1,A,r,1\nx,0.1,A,l,0\nx,0.2,A,l,1\nx,0.2,B,l,1/4\nx,0.2,B,r,3/4"
+TWO = """agent,alpha,state,action,probability
+x,0.1,A,r,1
+x,0.1,A,l,0
+x,0.2,A,l,1
+x,0.2,B,l,1/4
+x,0.2,B,r,3/4"""
 
 
 def value_of(folder, text, horizon=None, **more):
