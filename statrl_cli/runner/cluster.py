@@ -5,6 +5,7 @@ depends. So Dask copies them to each worker that needs them, makes them again if
 them when we go, however we go.
 """
 
+import asyncio
 import contextlib
 import logging
 import threading
@@ -30,6 +31,7 @@ ANSWER_SECONDS = 4.0  # for the scheduler to answer, and for a first worker to a
 RESTART_SECONDS = 15.0  # for a worker to come back, once all have gone
 POLL_SECONDS = 0.25
 FEWEST_SLOTS, MOST_SLOTS = 128, 2048  # chunks to spare wait at the scheduler, for workers that join later
+_NOISY_LOGS = ("distributed", "distributed.client")  # they give tracebacks for what we say in a line
 _RESUMING = "the same command goes on from its checkpoints"
 
 
@@ -57,6 +59,11 @@ def _remote_function() -> Callable[..., Any]:
     return check_then_compute
 
 
+async def _result_of(task: Any) -> Any:
+    """Dask's own ways to wait either cannot be polled, or print a traceback if we leave meanwhile."""
+    return await task
+
+
 class Cluster:
     def __init__(self, address: str, plans: list[Plan], bundle: Bundle, jit: bool) -> None:
         self._dask = import_extra("distributed", "dask")
@@ -65,9 +72,9 @@ class Cluster:
         self._name, self._asking = f"statrl-{uuid.uuid4().hex}", threading.Lock()
         self._turns, self._killers = Turns(), set[int]()
         with contextlib.ExitStack() as opened:
-            log = logging.getLogger("distributed.client")  # it gives tracebacks for what we say in a line
-            opened.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL)
+            for log in map(logging.getLogger, _NOISY_LOGS):
+                opened.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL)
             self._client = self._connect()
             opened.callback(self._disconnect)
             threads = self._check_workers()
@@ -76,7 +83,6 @@ class Cluster:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 self._job = self._client.submit(bytes, job, key=f"job-{self._name}")
             self._opened = opened.pop_all()
-        self._executor = self._client.get_executor()
         self._asked_at = self._alive_at = time.monotonic()
         chunks = sum(-(-plan.runs // plan.chunk_runs) for plan in plans)
         self.slots = min(max(2 * threads, FEWEST_SLOTS), MOST_SLOTS, chunks)
@@ -120,15 +126,17 @@ class Cluster:
     def _submit(self, group: str, position: int, runs: range) -> Chunk:
         key = (group, position, runs.start)
         try:
-            future = self._executor.submit(self._remote, self._job, position, runs, self._jit, key=key)
-            while not futures.wait([future], POLL_SECONDS).done:
+            task = self._client.submit(self._remote, self._job, position, runs, self._jit, key=key)
+            future = asyncio.run_coroutine_threadsafe(_result_of(task), self._client.loop.asyncio_loop)
+            while not (futures.wait([future], POLL_SECONDS).done or future.cancelled()):
                 stop_if_asked()
                 self._check_alive()
             result = future.result()
         except (WorkersLost, self._dask.KilledWorker):
             raise
         except Exception as error:  # a chunk's own errors come back as results, so this one is Dask's
-            cause = str(error).partition("\n")[0] or "the scheduler has gone"
+            gone = isinstance(error, futures.CancelledError | OSError)
+            cause = "the scheduler does not answer" if gone else str(error).partition("\n")[0]
             raise WorkersLost(f"lost the cluster at {self._address}: {cause}; {_RESUMING}") from error
         if isinstance(result, str):
             raise WorkersLost(f"a Dask worker that joined {result}; without it, {_RESUMING}")

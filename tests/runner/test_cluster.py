@@ -30,6 +30,15 @@ distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 TINY = {"env": "cliff_walking", "agents": ["q_learning"], "runs": 2, "episodes": 5}
+ONE_STEP = """
+from statrl_cli.envs.model import Model
+from statrl_cli.envs.problem import finite_problem
+from statrl_cli.registry import register
+
+@register("env")
+def mine():
+    return finite_problem(Model.from_rows((2, 1), 0, [(0, 0, 1, 1.0, {reward}, True)]))
+"""
 
 
 class Cluster:
@@ -118,6 +127,17 @@ def test_input_files_travel_to_the_workers(cluster, tmp_path):
     spec = statrl.build({**TINY, "env": {"type": "mdp", "file": "mdp.csv", "start": "A"}}, folder=tmp_path)
     (tmp_path / "mdp.csv").unlink()
     assert statrl.sweep(spec, scheduler=cluster.address)["summary"]["mean"].tolist() == [3.0]
+
+
+def test_a_worker_forgets_an_earlier_sweeps_plugin(cluster, tmp_path):
+    cluster.resize(1)
+    for reward in (1, 2):
+        folder = tmp_path / str(reward)
+        folder.mkdir()
+        (folder / "mine.py").write_text(ONE_STEP.format(reward=reward))
+        (folder / "spec.yaml").write_text(repr({**TINY, "env": "mine", "figures": []}))
+        assert swept(folder, "spec.yaml", "--plugin", "mine.py", "--scheduler", cluster.address)[0] == 0
+        assert f"q_learning,return,{reward}".encode() in results_in(folder)["summary.csv"]
 
 
 def test_a_late_worker_gets_the_plugin_and_ctrl_c_frees_both(cluster, tmp_path):
