@@ -19,7 +19,7 @@ from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.preflight import plans_of, time_column
 from statrl_cli.runner.processes import LocalWorkers
 from statrl_cli.runner.schedule import Progress, Refused, Workers, WorkersLost, run_plans
-from statrl_cli.runner.verify import faults_of
+from statrl_cli.runner.verify import fault_of
 from statrl_cli.spec.spec import Spec
 
 
@@ -105,7 +105,7 @@ def findings_of(spec: Spec, results: Results) -> list[Finding]:
 def verify(spec: Spec) -> list[str]:
     """Try each agent's first configuration briefly, and say how its parts break the engine's contract."""
     firsts = {plan.configuration.keys["agent"]: plan for plan in reversed(plans_of(spec))}
-    return [f"{label}: {fault}" for label, plan in sorted(firsts.items()) for fault in faults_of(plan)]
+    return [f"{label}: {fault}" for label, plan in sorted(firsts.items()) if (fault := fault_of(plan))]
 
 
 def check(spec: Spec, jobs: int | None = None) -> list[Finding]:

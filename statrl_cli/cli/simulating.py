@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from statrl_cli.results.results import Results
     from statrl_cli.spec.spec import Spec
 
-SHOWN_NOTES = 12
+SHOWN_NOTES = 30
 
 
 def simulate(spec: "Spec", folder: Path | None, no_jit: bool, **how: Any) -> "Results":

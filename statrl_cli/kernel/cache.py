@@ -16,7 +16,7 @@ import platformdirs
 from statrl_cli import sources, storage
 from statrl_cli.kernel import compiler
 from statrl_cli.kernel.diagnosis import explain
-from statrl_cli.kernel.part import Fixed, map_leaves
+from statrl_cli.kernel.part import Fixed, leaves, map_leaves
 
 KEPT_KERNELS = 2000
 
@@ -89,8 +89,10 @@ class Kernel:
         path = cache_folder() / f"{name}.kernel"
         code = storage.read_sealed(path)
         if code is None:
+            # A kernel that calls back into Python keeps the GIL: letting go each step wakes every waiter.
+            nogil = not any(map(callable, leaves(args)))
             with explain():
-                code = compiler.compile_kernel(self.function, name, tuple(map(numba.typeof, args)))
+                code = compiler.compile_kernel(self.function, name, tuple(map(numba.typeof, args)), nogil)
             with contextlib.suppress(OSError):  # with nowhere to write, every command compiles anew
                 _store(path, code)
         return code

@@ -141,11 +141,11 @@ def helper(function: Function) -> Function:
 
 
 @global_compiler_lock
-def compile_kernel(function: Any, name: str, signature: tuple[Any, ...]) -> bytes:
+def compile_kernel(function: Any, name: str, signature: tuple[Any, ...], nogil: bool) -> bytes:
     """Machine code for `function`, under a symbol of its own so that no two kernels are confused."""
     clone = FunctionType(function.__code__, function.__globals__, name)
     clone.__qualname__ = name
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(clone)
+    dispatcher = numba.njit(nogil=nogil, **OPTIONS)(clone)
     dispatcher.compile(signature)
     return bytes(serialize.dumps(dispatcher.overloads[signature]._reduce()))
 

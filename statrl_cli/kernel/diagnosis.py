@@ -25,7 +25,7 @@ def explain() -> Iterator[None]:
         text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         lines = [line.strip() for line in text.splitlines()]
         cause = next((line for line in lines if line and not line.startswith(_PREAMBLE)), "")
-        if "NRT" in text:
+        if "NRT" in text or re.search(r"function (zeros|ones|empty|full|array|arange)", text):
             cause = _ALLOCATION
         raise InputError(
             f"{_users_line(text)}cannot compile: {cause[:300]}\n"

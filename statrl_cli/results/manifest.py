@@ -21,15 +21,18 @@ def _command(spec: Spec) -> str:
 
 
 def _notes(plans: list[Plan], outcome: Outcome) -> list[str]:
-    notes = []
+    sayers: dict[str, list[str]] = {}
     for position, chunk in sorted(outcome.merged.items()):
         plan = plans[position]
         said = list(chunk.get("first/notes", []))
         if diverged := int(np.isfinite(chunk["each/diverged_at"]).sum()):
             rest = "the means are over the others" if diverged < plan.runs else "it has no final mean"
             said.append(f"{diverged:,} of {plan.runs:,} runs diverged; {rest}.")
-        notes += [f"{plan.configuration.describe()}: {note}" for note in said]
-    return notes
+        for note in said:
+            sayers.setdefault(str(note), []).append(plan.configuration.describe())
+    notes = [(note, who) for note, who in sayers.items() if len(who) < len(plans) or "diverged" in note]
+    common = [note for note, who in sayers.items() if len(who) == len(plans) and "diverged" not in note]
+    return common + [f"{'; '.join(who)}: {note}" for note, who in notes]
 
 
 def manifest_of(

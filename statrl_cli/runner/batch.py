@@ -51,7 +51,14 @@ def _acting(context: Context, estimate: Estimate) -> Any:
 def _test(plan: Plan, context: Context, estimate: Estimate, run: int, time: int) -> Array:
     settings, starts = plan.configuration.settings, context.problem.test_starts
     moves, own = play_and_measure(
-        context, _acting(context, estimate), settings.seed, run, settings.test_episodes, time + 1, starts
+        context,
+        _acting(context, estimate),
+        settings.seed,
+        run,
+        settings.test_episodes,
+        time + 1,
+        starts,
+        plan.test_steps,
     )
     tallies = np.append(np.zeros(loop.OWN), own.sum(axis=0))
     tallies[[loop.EPISODES, loop.STEPS, loop.CAPPED]] = (
@@ -86,7 +93,9 @@ def _one_run(plan: Plan, context: Context, learner: Batch, run: int) -> Chunk:
             )
             observer.look(time, counted, np.ones(1, bool), test, moves)  # type: ignore[arg-type]
             pending.pop(0)
-    except Diverged:
+    except Diverged as diverged:
+        if run == 0 and str(diverged):
+            observer.chunk["first/notes"] = np.array([str(diverged)])
         return observer.finish(np.array([float(pending[0])]), np.zeros(1))
     if run == 0:
         observer.chunk["first/rounds"], observer.chunk["first/notes"] = (

@@ -56,7 +56,7 @@ class OnlineRuns:
         self.test_rngs = {Stream.TEST_ENVIRONMENT: unseeded(), Stream.TEST_AGENT: unseeded()}
         self.test = self.replay = None
         if any(name.startswith(metrics.TEST) for name in plan.probed):
-            self.test = self._frozen(plan.configuration.settings.test_episodes, context.max_steps)
+            self.test = self._frozen(plan.configuration.settings.test_episodes, plan.test_steps)
         if "trajectories" in plan.snapshots:
             steps = min(plan.configuration.record.steps, context.max_steps)
             self.replay = self._frozen(1, steps, new_tape(problem, steps))

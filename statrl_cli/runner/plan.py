@@ -21,6 +21,7 @@ from statrl_cli.spec.configuration import Configuration
 from statrl_cli.spec.models import TIME_COLUMNS
 
 DEFAULT_EPISODES = 500
+DEFAULT_TEST_STEPS = 2000
 LISTED_CELLS = 20_000  # the value tables of larger problems are written only when asked for
 BYTES_AT_ONCE = 32 * 2**20
 END = -1  # the time of the last round, when there is no budget
@@ -74,6 +75,11 @@ class Plan:
             name: metrics.tally_column(name, self.problem) for name in self.metrics if self.traits.online
         }
         return {name: column for name, column in columns.items() if column is not None}
+
+    @property
+    def test_steps(self) -> int:
+        """A frozen policy may well be stuck, so unless told otherwise its episodes are cut sooner."""
+        return self.problem.max_steps or self.problem.horizon or DEFAULT_TEST_STEPS
 
     @property
     def probed(self) -> list[str]:

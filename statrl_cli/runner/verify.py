@@ -1,6 +1,5 @@
 """The contract checker: short runs as plain Python, which checks every index, and compiled, which does not."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -88,17 +87,18 @@ def _watch(context: Any, learner: Any) -> None:
         context.env = Watched(context.env or context.simulator(context.env_rng), context.problem)
 
 
-def faults_of(plan: Plan) -> Iterator[str]:
-    """What is wrong with this configuration's parts."""
+def fault_of(plan: Plan) -> str | None:
+    """The first thing found wrong with this configuration's parts."""
     short = _shortened(plan)
+    watched = replace(short, after_building=_watch)
     try:
-        plain = compute(replace(short, after_building=_watch), range(2), jit=not plan.traits.online)
-        compiled = compute(short, range(2))
-        again = compute(replace(short, after_building=_watch), range(2), jit=not plan.traits.online)
+        plain, again = (compute(watched, range(2), jit=not plan.traits.online) for _ in range(2))
+        if not _alike(plain, again):
+            return "the same runs gave other numbers the second time: keep all state in the part's own arrays, and draw from its rng"
+        if not _alike(plain, compute(short, range(2))):
+            return (
+                "compiled and plain runs differ: look for a global that changes, or an integer that overflows"
+            )
     except (InputError, RunError) as error:
-        yield str(error)
-        return
-    if not _alike(plain, again):
-        yield "the same runs gave other numbers the second time: keep all state in the part's own arrays, and draw from its rng"
-    elif not _alike(plain, compiled):
-        yield "compiled and plain runs differ: look for a global that changes, or an integer that overflows"
+        return str(error)
+    return None

@@ -1,0 +1,20 @@
+"""Runs every benchmark, or those named: python -m benchmarks [NAME...]"""
+
+import importlib
+import sys
+
+NAMES = (
+    "tabular",
+    "approximation",
+    "planning",
+    "offline",
+    "pacman",
+    "gymnasium_loop",
+    "overheads",
+    "everything",
+)
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n{name}", flush=True)
+    for what, figure, target in importlib.import_module(f"benchmarks.{name}").measure():
+        print(f"  {what:<78} {figure:>10.3g}  {target}", flush=True)
