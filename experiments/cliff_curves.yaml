@@ -17,7 +17,7 @@ score: {last: 400}
 metrics: [return]
 record: {trajectory: [500], runs: 200, steps: 30}
 figures:
-  - {y: return, ylim: [-100, 0], lines: [best_epsilon_greedy, epsilon_greedy]}
+  - {y: return, ylim: [-100, 0], smooth: 9, lines: [best_epsilon_greedy, epsilon_greedy]}
   - {kind: grid, name: paths, title: The greedy paths after 500 episodes, path: true}
 expect:
   - {metric: return, by: agent, value: {Sarsa: -25.6, Q-learning: -47.4}, within: 4, basis: published}

@@ -17,7 +17,7 @@ episodes: 1000
 points: 100
 metrics: [return]
 figures:
-  - {ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
+  - {ylim: [-90, 0], lines: [{value: -11.656854, label: Best policy}]}
 expect:
   - {where: {agent: With baseline}, by: episode, value: {60: -13, 100: -12, 500: -12, 1000: -12}, within: 1, basis: published}
   - {where: {agent: With baseline}, episode: 1000, statistic: median, value: -11.66, within: 0.5, basis: exact}

@@ -18,8 +18,8 @@ points: 100
 score: {last: 100}
 metrics: [return, capped]
 figures:
-  - {x: episode, y: return, color: alpha, ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
-  - {x: episode, y: return, name: median, title: The typical run, color: alpha, show: median, ylim: [-90, -10], lines: [{value: -11.656854, label: best}]}
+  - {x: episode, y: return, color: alpha, ylim: [-90, 0], lines: [{value: -11.656854, label: Best policy}]}
+  - {x: episode, y: return, name: median, title: The typical run, color: alpha, show: median, ylim: [-90, 0], lines: [{value: -11.656854, label: Best policy}]}
   - {x: episode, y: capped, name: collapsed, title: Runs that have collapsed, color: alpha, percent: true}
 expect:
   - {metric: return, where: {alpha: 2^-13}, by: episode, value: {50: -45, 100: -31, 200: -23, 400: -17, 600: -15, 980: -13}, within: 3.5, basis: published}

@@ -18,7 +18,7 @@ metrics: [test_discounted_return]
 record: {weights: all}
 figures:
   - {kind: weights, lines: [optimal], ylabel: Gains}
-  - {name: value, title: The value of the mean policy, ylim: [-400, -100], lines: [optimal]}
+  - {name: value, title: The value of the mean policy, lines: [optimal]}
 expect:
   - {table: weights, by: weight, value: {1: -0.899083, 2: 0, 3: 0, 4: -0.240253}, within: 0.02, basis: exact}
   - {table: references, value: -130.6136, within: 0.00005, basis: exact}

@@ -14,7 +14,7 @@ episodes: 500
 metrics: [steps]
 record: {values: [12, 104]}
 figures:
-  - {x: episode, color: alpha, yscale: log, ylim: [100, 1000]}
+  - {x: episode, color: alpha, yscale: log, ylim: [100, 1000], smooth: 9}
   - {kind: heatmap, name: cost_to_go, title: The cost to go, where: {alpha: 0.5/8}, panels: episode, negate: true, surface: true}
 expect:
   - {episode: {from: 96, to: 105}, by: alpha, value: {0.1/8: 207, 0.2/8: 163, 0.5/8: 142}, within: 6, basis: published}

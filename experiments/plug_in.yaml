@@ -14,7 +14,7 @@ figures:
     xscale: log
     yscale: log
     xlabel: Samples N for each state and action
-    lines: [{slope: -0.5, through: [100, 0.33], label: 3.3 / sqrt(N)}]
+    lines: [{slope: -0.5, through: [100, 0.33], label: 3.3 / √N}]
 expect:
   # From 60 runs of an independent program, so good to about a tenth.
   - {where: {samples: 10}, value: 1.06, within: 0.1, basis: simulated}

@@ -16,7 +16,7 @@ metrics: [rms_error]
 record: {values: [0, 1, 10]}
 figures:
   - {x: episode, color: agent, style: alpha, ylim: [0, 0.25]}
-  - {kind: values, title: "TD(0) estimates, alpha = 0.1", where: {agent: TD, alpha: 0.1}, color: episode, lines: [policy]}
+  - {kind: values, title: "TD(0) estimates, α = 0.1", where: {agent: TD, alpha: 0.1}, color: episode, lines: [policy]}
 expect:
   - {episode: 0, value: 0.235702, within: 1e-6, basis: exact}
   - {where: {alpha: 0.05}, by: episode, value: {25: 0.114, 50: 0.051, 100: 0.034}, within: 0.015, basis: published}
