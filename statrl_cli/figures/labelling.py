@@ -88,7 +88,7 @@ def label_traces(axes: Any, traces: Sequence[Trace], wanted: Sequence[Trace], si
                 gaps = _gaps(centres, half, pixels[id(other)])
                 clear &= gaps > 0.5 * pad + other.thickness * point
                 theirs = _heights(centres, half, pixels[id(other)])
-                between = (theirs * height > 0) & (np.abs(theirs) < np.abs(height) - pad)
+                between = (theirs * height > 0) & (np.abs(theirs) < np.abs(height) - pad * trace.theory)
                 clear &= other.theory | ~between
                 rival = np.minimum(rival, gaps if other.theory == trace.theory else 4 * gaps + 4 * pad)
         for centre, other_half in taken:
