@@ -5,7 +5,7 @@ from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
 from statrl_cli.agents.prediction import Prediction, prediction_fields
 from statrl_cli.agents.schedules import Schedule, exploration_rate, step_size
 from statrl_cli.agents.td_control import TDControl, td_fields
-from statrl_cli.approx.features import Encoder, computed_features, listed_features
+from statrl_cli.approx.features import computed_features, listed_features
 from statrl_cli.approx.function import action_values, state_values
 from statrl_cli.arrays import Array, shared
 from statrl_cli.catalogue import load_components
@@ -15,7 +15,7 @@ from statrl_cli.envs.problem import Problem, finite_problem
 from statrl_cli.errors import InputError
 from statrl_cli.estimate import Batch, Diverged, Estimate, Trial
 from statrl_cli.kernel.compiler import helper
-from statrl_cli.kernel.contract import Agent, Environment
+from statrl_cli.kernel.contract import Agent, Encoder, Environment
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.parameters import (

@@ -9,7 +9,6 @@ from pydantic import Field
 from scipy import sparse
 
 from statrl_cli.approx.features import (
-    Encoder,
     Features,
     computed_features,
     identity_features,
@@ -17,7 +16,9 @@ from statrl_cli.approx.features import (
 )
 from statrl_cli.arrays import Array, shared
 from statrl_cli.context import Context, check_memory
+from statrl_cli.envs.problem import OwnEncoder
 from statrl_cli.errors import InputError
+from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, fixed_if_small
 from statrl_cli.kernel.store import State
 from statrl_cli.parameters import Count, Flag, Label, Number, Positive
@@ -69,9 +70,9 @@ def own(context: Context, names: list[Label] | None = None) -> Features:
     """
     if context.problem.features is None:
         raise InputError("this problem has no features of its own")
-    built: Any = context.problem.features(context, names)
-    if isinstance(built, Features):
-        return built
+    built: Any = context.problem.features(names)
+    if isinstance(built, OwnEncoder):
+        return computed_features(context, built.encoder, built.size, by_action=built.by_action)
     by_pair = np.concatenate([built] * (context.problem.horizon or 1))
     return listed_features(
         by_pair.reshape(-1, by_pair.shape[-1]), by_pair.shape[1] if by_pair.ndim == 3 else None

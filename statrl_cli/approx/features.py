@@ -10,19 +10,9 @@ from statrl_cli.context import Context, check_memory
 from statrl_cli.errors import InputError
 from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
 from statrl_cli.kernel.store import State, Store, store_for, store_of
-
-
-class Encoder(Part):
-    """The base of features that are computed from a state."""
-
-    def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
-        """Write the active features' indices and values from `start` on, and for f(s, a) action by action.
-
-        Indices begin as 0, 1, 2, ... and values as 1, so dense features write values, binary ones indices.
-        """
-        raise NotImplementedError
 
 
 class Features(Part):

@@ -58,7 +58,7 @@ def boyan_chain() -> Problem:
     numbers = np.arange(13)
     features = np.maximum(0, 1 - np.abs(numbers[:, None] - [12, 8, 4, 0]) / 4)
     return _in_a_row(
-        Model.from_rows((13, 1), 12, rows), numbers, actions=("go",), features=lambda context, names: features
+        Model.from_rows((13, 1), 12, rows), numbers, actions=("go",), features=lambda names: features
     )
 
 

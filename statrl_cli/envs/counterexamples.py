@@ -44,7 +44,7 @@ def baird() -> Problem:
         states=range(1, 8),
         actions=("dashed", "solid"),
         gamma=0.99,
-        features=lambda context, names: features,
+        features=lambda names: features,
     )
 
 
@@ -70,5 +70,5 @@ def short_corridor() -> Problem:
         states=("0", "1", "2", "goal"),
         actions=("left", "right"),
         max_steps=1000,
-        features=lambda context, names: np.tile(np.eye(2), (4, 1, 1)),
+        features=lambda names: np.tile(np.eye(2), (4, 1, 1)),
     )

@@ -12,7 +12,7 @@ from statrl_cli.arrays import Array, shared
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.sampler import sampler_of
 from statrl_cli.errors import InputError
-from statrl_cli.kernel.contract import Environment
+from statrl_cli.kernel.contract import Encoder, Environment
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State
@@ -43,6 +43,15 @@ class ListedActions(Part):
         return self.allowed[np.uint64(state), np.uint64(action)]
 
 
+@dataclass(frozen=True)
+class OwnEncoder:
+    """A problem's own features, where states are too many for an array by state (and action) and feature."""
+
+    encoder: Encoder
+    size: int
+    by_action: bool
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Problem:
     """Give `states` (their labels) if a state is an index, or else `state_like`, an example tuple.
@@ -69,7 +78,7 @@ class Problem:
     notes: Sequence[str] | None = None  # a short text to draw with each listed state
     metrics: tuple[str, ...] = ()  # the names of what the simulator's `measure` gives
     policies: Mapping[str, Any] = field(default_factory=dict)  # probabilities by state and action, or parts
-    features: Callable[..., Any] | None = None  # builds its own, from a context and a list of names or None
+    features: Callable[[list[str] | None], Array | OwnEncoder] | None = None  # its own, by their names
     describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
     test_starts: Array | None = None  # where the test episodes of a fitted policy begin
     references: Callable[..., Any] | None = None  # with no model: from gamma to the optimum, by metric

@@ -49,5 +49,5 @@ def random_mdp(
     return finite_problem(
         model,
         gamma=0.9,
-        features=lambda context, names: np.random.default_rng([seed, 1]).normal(size=(states, features)),
+        features=lambda names: np.random.default_rng([seed, 1]).normal(size=(states, features)),
     )

@@ -102,10 +102,9 @@ class HeldActor:
 
     def step(self, alpha: float) -> None:
         _apply(self._copies, float(alpha))
-        if (
-            self.context.alarm.raised[0]
-            or not np.abs(self.actor.function.weights).max() <= self.context.alarm.limit
-        ):
+        weights, alarm = self.actor.function.weights, self.context.alarm
+        largest = np.abs(weights[weights != -np.inf]).max()  # a table holds -inf for a missing action
+        if alarm.raised[0] or not largest <= alarm.limit:
             raise Diverged
 
     def _act(self, states: Array, generator: np.random.Generator) -> Array:

@@ -48,6 +48,17 @@ class Agent(Part):
         """Called after an episode's last move, whether it terminated or was cut short."""
 
 
+class Encoder(Part):
+    """The base of features that are computed from a state."""
+
+    def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
+        """Write the active features' indices and values from `start` on, and for f(s, a) action by action.
+
+        Indices begin as 0, 1, 2, ... and values as 1, so dense features write values, binary ones indices.
+        """
+        raise NotImplementedError
+
+
 class Alarm(Part):
     """Ends a run as diverged once an estimate is not finite or passes the limit."""
 

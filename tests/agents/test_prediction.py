@@ -51,7 +51,7 @@ def lstd_weights(problem, episode, **given):
 
 def test_lstd_gives_the_terminal_state_no_features():
     problem = problem_of(
-        [(0, 0, 1, 1, 0, False), (1, 0, 1, 1, 1, True)], features=lambda context, names: np.ones((2, 1))
+        [(0, 0, 1, 1, 0, False), (1, 0, 1, 1, 1, True)], features=lambda names: np.ones((2, 1))
     )
     assert lstd_weights(problem, [(0, 0, 0.0), (1, 0, 1.0)], ridge=0) == pytest.approx([1])
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import statrl_cli as statrl
 from statrl_cli.agents.fixed_policies import uniform
 from statrl_cli.agents.rollout import collect
+from statrl_cli.approx.bases import own
 from statrl_cli.approx.features import encode_all
 from statrl_cli.context import Context
 from statrl_cli.envs.pacman import pacman
@@ -59,7 +60,7 @@ class Play:
 
     def features(self, action, names=None):
         """Ten times each feature."""
-        features = self.problem.features(Context(self.problem), names)
+        features = own(Context(self.problem), names)
         values = encode_all(features, self.problem.state_like, np.array([self.state]))[1]
         return list(10 * values.reshape(5, -1)[self.problem.actions.index(action)])
 

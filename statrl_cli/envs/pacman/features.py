@@ -1,8 +1,6 @@
 """Pacman's own features, x(s, a). Each is of the cell that the action leads to, with the ghosts unmoved."""
 
-from statrl_cli.approx.features import Encoder, Features, computed_features
 from statrl_cli.arrays import Array, shared
-from statrl_cli.context import Context
 from statrl_cli.envs.pacman.board import (
     ACTIONS,
     DOWN,
@@ -15,7 +13,9 @@ from statrl_cli.envs.pacman.board import (
     cell_of,
     unpacked,
 )
+from statrl_cli.envs.problem import OwnEncoder
 from statrl_cli.errors import InputError, unknown
+from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.store import State
 
 NAMES = (
@@ -85,11 +85,11 @@ class PacmanEncoder(Encoder):
         return same
 
 
-def chosen_features(board: Board, area: int, context: Context, names: list[str] | None) -> Features:
+def chosen_features(board: Board, area: int, names: list[str] | None) -> OwnEncoder:
     if names == []:
         raise InputError("must name at least one feature", ("names",))
     for name in names or ():
         if name not in NAMES:
             raise unknown("Pacman feature", name, NAMES, ("names",))
     chosen = shared([NAMES.index(name) for name in names or DEFAULT_NAMES])
-    return computed_features(context, PacmanEncoder(board, area, chosen), len(chosen), by_action=True)
+    return OwnEncoder(PacmanEncoder(board, area, chosen), len(chosen), by_action=True)
