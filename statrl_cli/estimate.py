@@ -1,5 +1,6 @@
 """What a learner knows at one moment, and the form of a learner that works in rounds."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,16 +14,21 @@ from statrl_cli.kernel.random import Stream
 TIE_TOLERANCE = 1e-9
 
 
+def _largest(action_values: Array) -> Array:
+    """The max over actions, column by column, since NumPy is slow along a short last axis."""
+    return np.asarray(functools.reduce(np.maximum, np.moveaxis(action_values, -1, 0)))
+
+
 def best_actions(action_values: Array) -> Array:
     """Which actions tie for the best, up to rounding. One that is not allowed is worth -inf."""
-    best = action_values.max(axis=-1, keepdims=True)
+    best = _largest(action_values)[..., None]
     with np.errstate(invalid="ignore"):
         return (action_values >= best - TIE_TOLERANCE * np.abs(best)) & (action_values > -np.inf)
 
 
 def evenly(chosen: Array) -> Array:
     """The policy that spreads its chances evenly over the chosen actions."""
-    return chosen / np.maximum(chosen.sum(axis=-1, keepdims=True), 1)
+    return chosen / np.maximum(chosen @ np.ones(chosen.shape[-1]), 1)[..., None]
 
 
 def softened(policy: Array, allowed: Array, epsilon: float) -> Array:
@@ -33,7 +39,7 @@ def state_values(action_values: Array, policy: Array | None) -> Array:
     """Action values averaged under a policy, or their best. A state with no action is worth 0."""
     if policy is not None:
         return (policy * np.where(policy > 0, action_values, 0.0)).sum(axis=-1)
-    best = action_values.max(axis=-1)
+    best = _largest(action_values)
     return np.where(best == -np.inf, 0.0, best)
 
 

@@ -115,7 +115,7 @@ def policy_iteration(context: Context, policy: TargetPolicy | None = None) -> Ba
         pi(s) <- argmax_a Q^pi(s, a)
 
     At gamma 1 the first policy is changed wherever it would never end. With no `iterations`, rounds after the
-    twentieth look further ahead, or a long chain would need one round a state.
+    twentieth, and all on 10,000 states or more, look further ahead, or a long chain would need one round a state.
 
     Parameters:
         policy: start from its likeliest actions; by default from the best immediate rewards, or at gamma 1

@@ -206,21 +206,22 @@ def radial(
 
 
 class Tiles(Scaled):
-    """Each coordinate is cut once into steps of 1 / tilings of a tile, and integers do the rest."""
+    """Each coordinate is cut into steps of 1 / tilings of a tile. A tile's index is a sum over coordinates."""
 
     steps: Array  # along each coordinate
-    edges: Array  # tiles along each coordinate, with the one that shifting adds
+    terms: Array  # by coordinate, step and tiling
     tilings: int
 
+    def binary(self) -> bool:
+        return True
+
     def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
-        for tiling in range(self.tilings):
-            tile = np.uint64(tiling)
-            for axis in range(len(state)):
-                scaled = self.unit(state, axis) * self.steps[axis]
-                step = np.int64(min(scaled, self.steps[axis] - 1.0) if scaled > 0.0 else 0.0)
-                shift = tiling * (2 * axis + 1) % self.tilings
-                tile = tile * self.edges[axis] + np.uint64(step + shift) // np.uint64(self.tilings)
-            indices[np.uint64(start + tiling)] = tile
+        for axis in range(len(state)):
+            scaled = self.unit(state, axis) * self.steps[axis]
+            step = np.uint64(np.int64(min(scaled, self.steps[axis] - 1.0) if scaled > 0.0 else 0.0))
+            for tiling in range(self.tilings):
+                entry, term = np.uint64(start + tiling), self.terms[axis, step, tiling]
+                indices[entry] = indices[entry] + term if axis else term
 
 
 @register("features")
@@ -234,9 +235,17 @@ def tiles(context: Context, tilings: Count = 8, tiles: Count | list[Count] = 8) 
     counts = _per_axis(context, tiles, "tiles")
     edges = [count + (tilings > 1) for count in counts]
     size = tilings * math.prod(edges)
-    check_memory("the features", 2 * size)
+    check_memory("the features", 2 * size + len(counts) * max(counts) * tilings**2)
+    tiling, step = np.arange(tilings), np.arange(max(counts) * tilings)[:, None]
+    terms = np.array(
+        [
+            (step + tiling * (2 * axis + 1) % tilings) // tilings * math.prod(edges[axis + 1 :])
+            for axis in range(len(counts))
+        ]
+    )
+    terms[0] += tiling * math.prod(edges)
     steps = shared(np.array(counts, float) * tilings)
-    encoder = Tiles(*_scaling(context), steps, shared(edges, np.uint64), fixed_if_small(tilings, 32))
+    encoder = Tiles(*_scaling(context), steps, shared(terms, np.uint32), fixed_if_small(tilings, 32))
     return computed_features(context, encoder, size, tilings)
 
 

@@ -48,11 +48,14 @@ class ComputedFeatures(Features):
     states: Store
     newest: Array  # its slot, and how many states have been seen
 
+    def value(self, entry: int) -> float:
+        return 1.0 if self.encoder.binary() else self.values[np.uint64(entry)]
+
     def locate(self, state: State) -> int:
-        slot = np.int64(self.newest[0])
+        slot = np.int64(self.newest[0] & 1)
         if self.newest[1] > 0 and self.states.holds(slot, state):
             return slot * self.span  # type: ignore[return-value]
-        slot = 1 - slot
+        slot ^= 1
         if self.newest[1] < 2 or not self.states.holds(slot, state):
             self.states.put(slot, state)
             self.encoder.encode(state, self.indices, self.values, slot * self.span)  # type: ignore[arg-type]

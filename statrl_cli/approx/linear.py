@@ -7,10 +7,11 @@ import numpy as np
 from statrl_cli.approx.features import Features
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
 from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
-from statrl_cli.approx.row import Row
+from statrl_cli.approx.row import FEW_ACTIONS, Row
 from statrl_cli.arrays import Array
 from statrl_cli.context import Context, check_memory
 from statrl_cli.errors import InputError
+from statrl_cli.kernel.simd import Block, add, load, multiply, store
 from statrl_cli.kernel.store import State
 from statrl_cli.parameters import FeatureMap, Number
 from statrl_cli.registry import register
@@ -20,6 +21,7 @@ class Linear(Function):
     features: Features
     available: Any
     row: Array
+    like: tuple[int, ...]  # as long as the row, if that is short
 
     def weight_of(self, entry: int, action: int) -> Any:
         """Features of the state alone have a weight for each action; those of state and action share one."""
@@ -27,7 +29,7 @@ class Linear(Function):
         return np.uint64(index if self.features.stride else index * self.width + action)
 
     def dot(self, start: int, action: int) -> float:
-        first, total = start + action * self.features.stride, 0.0
+        first, total = start + action * self.features.stride, -0.0  # adding to -0 is free, unlike to 0
         for k in range(self.features.active):
             total += self.weights[self.weight_of(first + k, action)] * self.features.value(first + k)
         return total
@@ -35,10 +37,23 @@ class Linear(Function):
     def value(self, state: State, action: int) -> float:
         return self.dot(self.features.locate(state), action)
 
+    def weighted(self, entry: int) -> Block:
+        weights = load(self.weights, self.features.index(entry) * self.width, self.like)
+        return multiply(self.features.value(entry), weights)
+
     def values(self, state: State) -> Row:
         start = self.features.locate(state)
+        side_by_side = len(self.like) > 1 and not self.features.stride
+        if side_by_side:  # a feature's weights are neighbours, so all actions' sums advance together
+            sums = self.weighted(start)
+            for k in range(1, self.features.active):
+                sums = add(sums, self.weighted(start + k))
+            store(self.row, 0, sums)
         for action in range(self.width):
-            self.row[action] = self.dot(start, action) if self.available.allows(state, action) else -np.inf
+            if not self.available.allows(state, action):
+                self.row[action] = -np.inf
+            elif not side_by_side:
+                self.row[action] = self.dot(start, action)
         return Row(self.row, 0, self.width, self.uneven)
 
     def add_gradient(self, state: State, action: int, scale: float) -> None:
@@ -80,4 +95,5 @@ def linear(
         raise InputError(f"has {len(initial)} weights, but the function has {size}", ("initial",))
     weights = np.full(size, initial, float)
     fields = common_fields(context, outputs, weights, optimizer_for(optimizer, weights, outputs.deferred))
-    return Linear(*fields, built, action_set(context, outputs), np.zeros(outputs.count))
+    like = (0,) * (outputs.count if outputs.count <= FEW_ACTIONS else 1)
+    return Linear(*fields, built, action_set(context, outputs), np.zeros(outputs.count), like)

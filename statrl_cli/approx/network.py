@@ -15,7 +15,7 @@ from statrl_cli.arrays import Array, shared
 from statrl_cli.context import Context, check_memory
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
-from statrl_cli.kernel.simd import load, multiply, multiply_add, store, total, where_positive
+from statrl_cli.kernel.simd import add, load, multiply, multiply_add, store, total, where_positive
 from statrl_cli.kernel.store import State, Store, store_for
 from statrl_cli.parameters import Count, FeatureMap, Positive
 from statrl_cli.registry import Doc, register
@@ -86,7 +86,7 @@ class Network(Function):
                     sums = multiply_add(self.activations[cell], load(weights, at, _LIKE), sums)
                     odd = self.activations[cell + np.uint64(1)]
                     others = multiply_add(odd, load(weights, at + layer.units, _LIKE), others)
-                sums = multiply_add(others, np.float32(1), sums)
+                sums = add(sums, others)
                 store(self.activations, layer.cells + unit, where_positive(sums, sums))
         last = self.layers[-1]
         for output in range(self.width):

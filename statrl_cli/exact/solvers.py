@@ -16,6 +16,8 @@ from statrl_cli.kernel.driver import stop_if_asked
 
 MAX_SWEEPS = 10_000_000
 PLAIN_ROUNDS = 20
+LARGE = 10_000  # states
+LOOK_AHEAD_SWEEPS = 200
 
 
 def evaluate(model: Model, gamma: float, policy: Array, guess: Array | None = None) -> Array:
@@ -72,21 +74,39 @@ def backward_induction(model: Model, gamma: float) -> Array:
     return values
 
 
+def _swept(model: Model, gamma: float, values: Array, enough: float) -> Array:
+    for count in range(LOOK_AHEAD_SWEEPS):
+        if sweep(model, gamma, values, values, backwards=count % 2 == 1) <= enough:
+            break
+    return values
+
+
+def _as_if_certain(model: Model, gamma: float) -> Array:
+    """A first guess: the best actions if the likeliest outcomes were sure. Then one sweep carries news far."""
+    likeliest = np.lexsort((model.probability, model.pair))[model.first[1:][model.counts > 0] - 1]
+    pair = model.pair[likeliest]
+    outcomes = (model.next_state[likeliest], 1.0, model.mean_reward.ravel()[pair], model.terminated[likeliest])
+    certain = Model.from_columns(model.allowed.shape, model.start, *np.divmod(pair, model.actions), *outcomes)
+    worst = np.full(model.states, min(certain.reward.min(), 0) / (1 - gamma))
+    return action_values(certain, gamma, _swept(certain, gamma, worst, 0.0)).argmax(axis=1)
+
+
 def policy_rounds(
     model: Model, gamma: float, chosen: Array | None = None, epsilon: float = 0.0, look_ahead: bool = False
 ) -> Iterator[tuple[Array, Array, bool]]:
     """Policy iteration among epsilon-greedy policies: each policy, its values, and whether it is the best.
 
     News travels one state a round, so a long chain needs as many rounds as states. With `look_ahead`,
-    a search that drags on improves on values that have first been swept in both directions.
+    a search that is large or drags on improves on values that have first been swept in both directions.
     """
     states, values = np.arange(model.states), np.zeros(model.states)
+    patience = MAX_SWEEPS if epsilon or not look_ahead else PLAIN_ROUNDS * (model.states < LARGE)
     idle, resting = np.zeros_like(model.allowed), np.zeros(model.states, bool)
     if gamma == 1:
         chosen = make_ending(model, chosen)
         idle = idle if epsilon else idle_actions(model)
     elif chosen is None:
-        chosen = action_values(model, gamma, values).argmax(axis=1)
+        chosen = _as_if_certain(model, gamma) if patience == 0 else action_values(model, gamma, values).argmax(axis=1)
     for count in range(MAX_SWEEPS):
         stop_if_asked()
         policy = softened(
@@ -101,13 +121,10 @@ def policy_rounds(
         yield policy, values, done
         if done:
             return
-        if look_ahead and count >= PLAIN_ROUNDS and not epsilon and not resting.any():
-            swept = values.copy()
-            for backwards in (False, True) * 25:
-                sweep(model, gamma, swept, swept, backwards)
-            q = action_values(model, gamma, swept)
+        if count >= patience and not resting.any():
+            q = action_values(model, gamma, _swept(model, gamma, values.copy(), margin))
             further = q.max(axis=1) > q[states, chosen] + margin
-            if further.any() and count % 10:  # a plain round now and then guarantees progress
+            if further.any() and count % 10 != 9:  # a plain round now and then guarantees progress
                 chosen = np.where(further, q.argmax(axis=1), chosen)
                 chosen = make_ending(model, chosen) if gamma == 1 else chosen
                 continue

@@ -13,41 +13,52 @@ from statrl_cli.kernel.part import Fixed, Part, leaves, map_leaves, own_arrays
 
 CACHE_LINE = 64
 PAGE = 4096
+SMALL = 256  # bytes; the place of such an array is compiled in, while larger ones may vary in size freely
 
 
-def _generate_moved(part: Any, distance: Any, constants: Any) -> Any:
+def _generate_moved(part: Any, base: Any, distance: Any, constants: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        fixed = iter(constants.values)
+        known, seen = iter(constants.values), []
+        start = builder.gep(context.make_array(base)(context, builder, args[1]).data, [args[2]])
+
+        def move_array(kind: Any, value: Any, offset: int | None) -> Any:
+            array = context.make_array(kind)(context, builder, value)
+            if offset is None:
+                data = builder.gep(builder.bitcast(array.data, start.type), [args[2]])
+            else:
+                data = builder.gep(start, [context.get_constant(types.int64, offset)], inbounds=True)
+            array.data = builder.bitcast(data, array.data.type)
+            return array._getvalue()
 
         def move(kind: Any, value: Any) -> Any:
             if isinstance(kind, types.BaseTuple):
                 for position, field in enumerate(kind):
-                    value = builder.insert_value(
-                        value, move(field, builder.extract_value(value, position)), position
-                    )
-            elif (constant := next(fixed)) is not None:
-                return context.get_constant(kind, constant)
+                    moved = move(field, builder.extract_value(value, position))
+                    value = builder.insert_value(value, moved, position)
+                return value
+            fact, number = next(known) or (None, None)
+            if fact == "fixed":
+                value = context.get_constant(kind, number)
+            elif fact == "same":
+                value = seen[number]
             elif isinstance(kind, types.Array) and kind.mutable:
-                array = context.make_array(kind)(context, builder, value)
-                start = builder.bitcast(array.data, context.get_value_type(types.voidptr))
-                array.data = builder.bitcast(builder.gep(start, [args[1]]), array.data.type)
-                return array._getvalue()
+                value = move_array(kind, value, number)
+            seen.append(value)
             return value
 
         return move(part, args[0])
 
-    return part(part, types.int64, constants), generate
+    return part(part, base, types.int64, constants), generate
 
 
 @compiled_as(_generate_moved)
-def _moved(part: Any, distance: int, constants: Constants) -> Any:
-    """The part with its writable arrays `distance` bytes further on, and its Fixed numbers as constants."""
+def _moved(part: Any, base: Array, distance: int, constants: Constants) -> Any:
+    """The part with its writable arrays `distance` bytes further on."""
 
     def move(leaf: Any) -> Any:
-        if not (isinstance(leaf, np.ndarray) and leaf.flags.writeable):
+        if not (distance and isinstance(leaf, np.ndarray) and leaf.flags.writeable):
             return leaf
-        block: Any = leaf.base
-        return np.ndarray(leaf.shape, leaf.dtype, block, leaf.ctypes.data - block.ctypes.data + distance)
+        return np.ndarray(leaf.shape, leaf.dtype, base, leaf.ctypes.data - base.ctypes.data + distance)
 
     return map_leaves(part, move)
 
@@ -56,50 +67,71 @@ class Copies(Part):
     """One part in every run of an arena. The runs differ only by an offset, which keeps a step cheap."""
 
     first: Any
+    base: Array  # the arena's bytes
     stride: int
     constants: Constants
 
     def at(self, run: int) -> Any:
-        return _moved(self.first, run * self.stride, self.constants)
+        return _moved(self.first, self.base, run * self.stride, self.constants)
 
 
 class _PlainCopies:
     def __init__(self, copies: Copies) -> None:
-        self.at = functools.cache(plain(copies).at) if copies.stride else lambda run: plain(copies.first)
+        self.at = functools.cache(plain(copies).at)
 
 
-def _copies(first: Any, stride: int) -> Any:
-    fixed = tuple([int(leaf) if type(leaf) is Fixed else None for leaf in leaves(first)])
-    copies = Copies(first, stride, Constants(fixed))
-    return copies if jit_enabled.get() else _PlainCopies(copies)
+def _facts(part: Any, offsets: dict[int, int]) -> Constants:
+    """What the compiler may assume of each leaf: a Fixed value, an array met before, or an array's place."""
+    facts: list[tuple[str, int] | None] = []
+    met: dict[int, int] = {}
+    for position, leaf in enumerate(leaves(part)):
+        if type(leaf) is not np.ndarray:
+            facts.append(("fixed", int(leaf)) if type(leaf) is Fixed else None)
+        elif met.setdefault(id(leaf), position) != position:
+            facts.append(("same", met[id(leaf)]))
+        else:
+            facts.append(("at", offsets[id(leaf)]) if id(leaf) in offsets and _placed(leaf) else None)
+    return Constants(tuple(facts))
+
+
+def _copies(*fields: Any) -> Any:
+    return Copies(*fields) if jit_enabled.get() else _PlainCopies(Copies(*fields))
 
 
 def alone(part: Any) -> Any:
     """What a kernel takes to reach the part itself, as run 0, with its Fixed numbers compiled in."""
-    return _copies(part, 0)
+    return _copies(part, np.zeros(0, np.uint8), 0, _facts(part, {}))
 
 
-def _padded(size: int) -> int:
-    return -(-size // CACHE_LINE) * CACHE_LINE
+def _placed(array: Array) -> bool:
+    """Single precision means a network, whose sizes are compiled in anyway."""
+    return (array.nbytes <= SMALL and array.ndim == 1) or array.dtype == np.float32
+
+
+def _lay_out(arrays: list[Array]) -> tuple[dict[int, int], int]:
+    """Each array's offset in a run's memory, and the size of that."""
+    offsets, end = {}, 0
+    for array in sorted(arrays, key=_placed, reverse=True):
+        alignment = CACHE_LINE if array.nbytes >= CACHE_LINE // 2 else 8
+        offsets[id(array)] = end + -end % alignment
+        end = offsets[id(array)] + array.nbytes
+    end += -end % CACHE_LINE
+    return offsets, end + CACHE_LINE * (end % PAGE == 0)  # whole pages apart, runs would fight for cache sets
 
 
 def bytes_per_run(parts: Any) -> int:
-    size = sum([_padded(array.nbytes) for array in own_arrays(parts)])
-    return size + CACHE_LINE * (size % PAGE == 0)  # whole pages apart, runs would fight for cache sets
+    return _lay_out(own_arrays(parts))[1]
 
 
 class Arena:
     """Every run starts from the arrays as they were built, so none can inherit another's state."""
 
     def __init__(self, parts: Any, runs: int) -> None:
-        self._arrays = own_arrays(parts)
-        self.runs, self._stride = runs, bytes_per_run(tuple(self._arrays))
-        self._block = np.zeros(runs * self._stride + CACHE_LINE, np.uint8)
-        self._offsets = {}
-        offset = -self._block.ctypes.data % CACHE_LINE
+        self.runs, self._arrays = runs, own_arrays(parts)
+        self._offsets, self._stride = _lay_out(self._arrays)
+        block = np.zeros(runs * self._stride + CACHE_LINE, np.uint8)
+        self._block = block[-block.ctypes.data % CACHE_LINE :]
         for array in self._arrays:
-            self._offsets[id(array)] = offset
-            offset += _padded(array.nbytes)
             if np.count_nonzero(np.ascontiguousarray(array).view(np.uint8)):  # untouched zeros take no memory
                 self.stacked(array)[...] = array
 
@@ -110,11 +142,9 @@ class Arena:
 
     def stacked(self, array: Array) -> Array:
         """All runs' copies of an array, along a new first axis."""
-        strides = (self._stride, *self._first(array).strides)
-        return np.ndarray(
-            (self.runs, *array.shape), array.dtype, self._block, self._offsets[id(array)], strides
-        )
+        shape, strides = (self.runs, *array.shape), (self._stride, *self._first(array).strides)
+        return np.ndarray(shape, array.dtype, self._block, self._offsets[id(array)], strides)
 
     def copies(self, part: Any) -> Any:
         """What a kernel takes to reach `part` in any run."""
-        return _copies(map_leaves(part, self._first), self._stride)
+        return _copies(map_leaves(part, self._first), self._block, self._stride, _facts(part, self._offsets))

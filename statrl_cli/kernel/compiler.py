@@ -30,7 +30,7 @@ OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 class Constants:
     """Values that travel in an argument's type, and so are known when compiling."""
 
-    values: tuple[int | None, ...]
+    values: tuple[Any, ...]
 
 
 class _ConstantsType(types.Opaque):

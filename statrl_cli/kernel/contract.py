@@ -51,6 +51,10 @@ class Agent(Part):
 class Encoder(Part):
     """The base of features that are computed from a state."""
 
+    def binary(self) -> bool:
+        """Whether `encode` leaves every value at 1, which saves multiplying by them."""
+        return False
+
     def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
         """Write the active features' indices and values from `start` on, and for f(s, a) action by action.
 

@@ -16,7 +16,7 @@ from statrl_cli.kernel.loop import OWN, Run, advance
 from statrl_cli.kernel.part import Fixed
 from statrl_cli.kernel.store import Action, State, store_for
 
-LANES = 6
+LANES = 8
 SLICE_SECONDS = 0.02
 
 stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)

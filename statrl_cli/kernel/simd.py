@@ -108,6 +108,11 @@ def multiply(a: Any, b: Any) -> Block:
     return a * b  # type: ignore[no-any-return]
 
 
+@compiled_as(_elementwise(lambda builder, a, b: builder.fadd(a, b)))
+def add(a: Any, b: Any) -> Block:
+    return a + b  # type: ignore[no-any-return]
+
+
 def _select_positive(builder: Any, test: Any, kept: Any) -> Any:
     zero = ir.Constant(test.type, None)
     return builder.select(builder.fcmp_ordered(">", test, zero), kept, zero)

@@ -5,27 +5,38 @@ A chunk is a flat mapping of names to plain arrays. A name's first word says how
 column, and `first/` comes from the first run alone.
 """
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 
 from statrl_cli.arrays import Array
+from statrl_cli.kernel.cache import Kernel, using_jit
 
 Chunk = dict[str, Array]
 
 
+@Kernel
+def _accumulate(samples: Array, count: Array, mean: Array, squares: Array) -> None:
+    for run in range(samples.shape[0]):
+        for cell in range(len(count)):
+            known = abs(samples[run, cell]) < np.inf
+            count[cell] += 1.0 if known else 0.0
+            mean[cell] += samples[run, cell] if known else 0.0
+    for cell in range(len(count)):
+        mean[cell] /= max(count[cell], 1.0)
+    for run in range(samples.shape[0]):
+        for cell in range(len(count)):
+            gap = samples[run, cell] - mean[cell]
+            squares[cell] += gap * gap if abs(samples[run, cell]) < np.inf else 0.0
+
+
 def moments(samples: Array) -> Array:
     """Over the first axis, leaving out what is not finite."""
-    if len(samples) == 1:
-        known = np.isfinite(samples[0])
-        return np.stack([known, np.where(known, samples[0], 0.0), np.zeros(known.shape)])
-    known = np.isfinite(samples)
-    if known.all() and len(samples):
-        mean = samples.mean(axis=0)
-        return np.stack([np.full(mean.shape, len(samples)), mean, np.square(samples - mean).sum(axis=0)])
-    count = known.sum(axis=0)
-    mean = np.where(known, samples, 0.0).sum(axis=0) / np.maximum(count, 1)
-    return np.stack([count, mean, np.square(np.where(known, samples, mean) - mean).sum(axis=0)])
+    found = np.zeros((3, math.prod(samples.shape[1:])))
+    with using_jit(True):  # there is nothing here to step through
+        _accumulate(np.require(samples, float, "CW").reshape(len(samples), found.shape[1]), *found)
+    return found.reshape(3, *samples.shape[1:])
 
 
 def _pooled(a: Array, b: Array) -> Array:

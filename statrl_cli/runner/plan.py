@@ -151,7 +151,9 @@ def _snapshots(
     )
     by_default = set()
     if problem.listed and (not traits.online or small):
-        by_default = {"values", "action_values", "policy"} if traits.control else {"values", "action_values"}
+        by_default = {"values", "action_values"}
+        if traits.control and (not traits.online or "curves" in needs):
+            by_default.add("policy")
     plays = metrics.TEST + "return" in available_metrics(traits, problem)
     snapshots = {}
     for table, times in asked.items():
