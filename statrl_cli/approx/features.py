@@ -12,7 +12,7 @@ from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
-from statrl_cli.kernel.store import State, Store, store_for, store_of
+from statrl_cli.kernel.store import State, Store, store_of, vacant_store
 
 
 class Features(Part):
@@ -46,22 +46,20 @@ class ComputedFeatures(Features):
     span: int
     encoder: Encoder
     states: Store
-    newest: Array  # its slot, and how many states have been seen
+    newest: Array  # its slot
 
     def value(self, entry: int) -> float:
         return 1.0 if self.encoder.binary() else self.values[np.uint64(entry)]
 
     def locate(self, state: State) -> int:
-        slot = np.int64(self.newest[0] & 1)
-        if self.newest[1] > 0 and self.states.holds(slot, state):
-            return slot * self.span  # type: ignore[return-value]
-        slot ^= 1
-        if self.newest[1] < 2 or not self.states.holds(slot, state):
-            self.states.put(slot, state)
-            self.encoder.encode(state, self.indices, self.values, slot * self.span)  # type: ignore[arg-type]
-            self.newest[1] = min(self.newest[1] + 1, 2)
-        self.newest[0] = slot
-        return slot * self.span  # type: ignore[return-value]
+        slot = int(np.int64(self.newest[0]))
+        if not self.states.holds(slot, state):
+            slot ^= 1
+            self.newest[0] = slot
+            if not self.states.holds(slot, state):
+                self.states.put(slot, state)
+                self.encoder.encode(state, self.indices, self.values, slot * self.span)
+        return slot * self.span
 
 
 def _shape(size: int, active: int, groups: int | None) -> tuple[int, int, int, int]:
@@ -73,7 +71,7 @@ def _shape(size: int, active: int, groups: int | None) -> tuple[int, int, int, i
 def _computed(encoder: Encoder, like: State, size: int, active: int, groups: int | None) -> ComputedFeatures:
     check_memory("the features", max(size, active * (groups or 1) * 4))
     indices = np.tile(np.arange(active, dtype=np.uint32), 2 * (groups or 1))
-    shape, memory = _shape(size, active, groups), (store_for(like, 2), np.zeros(2, np.uint8))
+    shape, memory = _shape(size, active, groups), (vacant_store(like, 2), np.zeros(1, bool))
     return ComputedFeatures(indices, np.ones(len(indices)), *shape, encoder, *memory)
 
 

@@ -31,11 +31,11 @@ class Row(Part):
         return self.cells[np.uint64(self.start + action)]
 
     def best(self) -> float:
-        best = self.at(0)
-        for action in range(1, self.width):
-            value = self.at(action)
-            best = best if best > value else value
-        return best
+        front, back = self.at(0), self.at(self.width - 1)  # from both ends, so that neither waits long
+        for action in range(1, (self.width + 1) // 2):
+            early, late = self.at(action), self.at(self.width - 1 - action)
+            front, back = front if front > early else early, back if back > late else late
+        return front if front > back else back
 
     def mean(self) -> float:
         """The average over the allowed actions."""
@@ -57,11 +57,13 @@ class Row(Part):
     def pick(self, floor: float, draw: int) -> int:
         """One of the actions worth at least `floor`, chosen by a `draw` below 2^32. It never branches."""
         if self.width <= FEW_ACTIONS:
-            bits, whole = 0, self.width // 4 * 4
-            for action in range(0, whole, 4):
-                bits |= bits_at_least(load(self.cells, self.start + action, _FOUR), floor) << action
-            for action in range(whole, self.width):
-                bits |= int(self.at(action) >= floor) << action
+            bits, last = 0, self.width - 4
+            if last >= 0:  # the first four and the last four, which may overlap
+                bits = bits_at_least(load(self.cells, self.start, _FOUR), floor)
+                bits |= bits_at_least(load(self.cells, self.start + last, _FOUR), floor) << last
+            else:
+                for action in range(self.width):
+                    bits |= int(self.at(action) >= floor) << action
             rank = draw * np.int64(_MEMBERS[bits, FEW_ACTIONS]) >> 32
             return np.int64(_MEMBERS[bits, np.uint64(rank)])  # type: ignore[return-value]
         eligible = 0

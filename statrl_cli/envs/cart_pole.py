@@ -7,6 +7,7 @@ import numpy as np
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.series import small_sine_and_cosine
 from statrl_cli.registry import register
 
 GRAVITY, FORCE, TICK = 9.8, 10.0, 0.02
@@ -27,7 +28,7 @@ class CartPole(Environment):
 
     def step(self, state: Cart, action: int) -> tuple[float, Cart, bool]:
         position, velocity, angle, spin = state
-        sine, cosine = math.sin(angle), math.cos(angle)
+        sine, cosine = small_sine_and_cosine(angle)  # the episode ends at a fifth of a radian
         push = (FORCE * (2 * action - 1) + POLE_MASS * HALF_LENGTH * spin * spin * sine) * (1 / TOTAL_MASS)
         inertia = HALF_LENGTH * (4 / 3 - POLE_MASS / TOTAL_MASS * cosine * cosine)
         turn = (GRAVITY * sine - cosine * push) / inertia

@@ -1,12 +1,11 @@
 """Mountain car."""
 
-import math
-
 import numpy as np
 
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.series import cosine
 from statrl_cli.registry import register
 
 Car = tuple[float, float]
@@ -20,7 +19,7 @@ class MountainCar(Environment):
 
     def step(self, state: Car, action: int) -> tuple[float, Car, bool]:
         position, velocity = state
-        velocity += 0.001 * (action - 1) - 0.0025 * math.cos(3.0 * position)
+        velocity += 0.001 * (action - 1) - 0.0025 * cosine(3.0 * position)
         velocity = min(max(velocity, -0.07), 0.07)
         position = min(position + velocity, 0.5)
         if position <= -1.2:

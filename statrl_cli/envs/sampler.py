@@ -1,4 +1,4 @@
-"""The simulator of every finite problem. It draws an outcome in constant time, by Walker's alias method."""
+"""The simulator of every finite problem. Among many outcomes it draws by Walker's alias method."""
 
 import functools
 from typing import Any
@@ -12,7 +12,11 @@ from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small, record
 from statrl_cli.kernel.random import Random
 
-_OUTCOME = record(reward="f8", next_state="u4", terminated="?").dtype
+FEW_OUTCOMES = 4
+_ENDS = 1 << 31  # added to a next state, to keep a row at 16 bytes
+
+# `reach` is the pair's probability up to and including this row, out of 2^32.
+_OUTCOME = record(reward="f8", next_state="u4", reach="u4").dtype
 _COIN = record(keep="u4", alias="u4").dtype  # keep this row if a draw is below `keep`, else take `alias`
 
 
@@ -46,15 +50,10 @@ class Lottery(Part):
 
     first: Array
     coins: Array
-    size: int  # of every group, or 0 if they differ
 
     def draw(self, group: int, rng: Random) -> Any:
-        if self.size == 1:
-            return np.uint64(group)
-        begin, size = group * self.size, self.size
-        if self.size == 0:
-            begin = np.int64(self.first[np.uint64(group)])  # type: ignore[assignment]
-            size = np.int64(self.first[np.uint64(group + 1)]) - begin  # type: ignore[assignment]
+        begin = np.int64(self.first[np.uint64(group)])
+        size = np.int64(self.first[np.uint64(group + 1)]) - begin
         which, toss = rng.halves()
         row = begin + (which * size >> 32)
         coin = self.coins[np.uint64(row)]
@@ -64,21 +63,21 @@ class Lottery(Part):
 
 def lottery(counts: Array, probability: Array) -> Lottery:
     """A lottery among consecutive groups of these sizes, none of them empty."""
-    first = np.append(0, np.cumsum(counts))
-    size = int(counts[0]) if (counts == counts[0]).all() else 0
-    coins = np.zeros(len(probability) if size != 1 else 0, _COIN)
-    if size != 1:
-        keep, alias, stack = np.zeros((3, len(probability)), np.uint32)
+    first, coins = np.append(0, np.cumsum(counts)), np.zeros(len(probability), _COIN)
+    keep, alias, stack = np.zeros((3, len(probability)), np.uint32)
+    if len(probability) > 1:
         _fill_aliases(first, np.array(probability, float), keep, alias, stack)
-        coins["keep"], coins["alias"] = keep, alias
-    return Lottery(shared(first, np.uint32), shared(coins), Fixed(size if size <= 4 else 0))
+    coins["keep"], coins["alias"] = keep, alias
+    return Lottery(shared(first, np.uint32), shared(coins))
 
 
 class Sampler(Environment):
     outcomes: Array
+    few: int  # the rows of every pair, if they are few enough to scan; else 0, and `moves` draws one
     moves: Lottery
     actions: int
     starts: Array
+    one_start: int
     openings: Lottery
     noise: Array
     noisy: int
@@ -86,15 +85,28 @@ class Sampler(Environment):
     rng: Random
 
     def reset(self) -> int:
-        return np.int64(self.starts[self.openings.draw(0, self.rng)])  # type: ignore[return-value]
+        which = np.uint64(0) if self.one_start else self.openings.draw(0, self.rng)
+        return int(np.int64(self.starts[which]))
+
+    def draw(self, pair: int) -> Any:
+        if not self.few:
+            return self.moves.draw(pair, self.rng)
+        first = row = pair * self.few
+        if self.few > 1:
+            toss = self.rng.halves()[0]
+            for k in range(self.few - 1):
+                row += toss > self.outcomes[np.uint64(first + k)].reach
+        return np.uint64(row)
 
     def step(self, state: int, action: int) -> tuple[float, int, bool]:
-        row = self.moves.draw(state * self.actions + action, self.rng)
-        outcome = self.outcomes[row]
-        reward = outcome.reward
+        row = self.draw(state * self.actions + action)
+        reward, next_state = self.outcomes[row].reward, int(np.int64(self.outcomes[row].next_state))
         if self.noisy and self.noise[row] > 0:
             reward += self.noise[row] * self.rng.normal()
-        return reward, np.int64(outcome.next_state), outcome.terminated  # type: ignore[return-value]
+        return reward, next_state & (_ENDS - 1), next_state >= _ENDS
+
+    def instant(self) -> bool:
+        return self.few == 1
 
     def measure(self, which: int, state: int, next_state: int) -> float:
         return self.endings[state, which]
@@ -104,26 +116,35 @@ def starting_from(sampler: Sampler, start: Array) -> Sampler:
     """The same simulator with another distribution of first states."""
     states = np.flatnonzero(start)
     openings = lottery(np.array([len(states)]), start[states] / start.sum())
-    return sampler._replace(starts=shared(states, np.uint32), openings=openings)
+    return sampler._replace(starts=shared(states, np.uint32), one_start=Fixed(len(states) == 1), openings=openings)
 
 
 @functools.lru_cache(maxsize=8)
 def sampler_of(model: Model) -> Sampler:
     """A model's simulator, but for its stream. An action that a state lacks ends the episode with NaN."""
     widest = int(model.counts.max())
-    counts = np.full_like(model.counts, widest) if widest <= 4 else np.maximum(model.counts, 1)
+    few = widest if widest <= FEW_OUTCOMES else 0
+    counts = np.full_like(model.counts, few) if few else np.maximum(model.counts, 1)
     first = np.cumsum(counts) - counts
     rows = first[model.pair] + np.arange(len(model.pair)) - model.first[model.pair]
     outcomes, probability = np.zeros(counts.sum(), _OUTCOME), np.zeros(counts.sum())
-    outcomes["reward"], outcomes["terminated"], probability[first] = np.nan, True, 1.0
-    probability[rows] = model.probability
-    for name in ("reward", "next_state", "terminated"):
-        outcomes[name][rows] = getattr(model, name)
+    outcomes["reward"], outcomes["next_state"], probability[first] = np.nan, _ENDS, 1.0
+    outcomes["reward"][rows], probability[rows] = model.reward, model.probability
+    outcomes["next_state"][rows] = model.next_state + np.uint32(_ENDS) * model.terminated
+    if few:
+        reach = probability.reshape(-1, few).cumsum(axis=1)
+        outcomes["reach"] = (reach / reach[:, -1:] * (2**32 - 1)).ravel()
     noise = np.zeros(0 if model.noise is None else len(outcomes))
     if model.noise is not None:
         noise[rows] = model.noise
     unset: Any = None
-    actions = fixed_if_small(model.actions)
-    moves, noisy = lottery(counts, probability), Fixed(model.noise is not None)
-    sampler = Sampler(shared(outcomes), moves, actions, unset, unset, shared(noise), noisy, unset, unset)
+    sampler = Sampler(
+        outcomes=shared(outcomes),
+        few=Fixed(few),
+        moves=lottery(counts[:0], probability[:0]) if few else lottery(counts, probability),
+        actions=fixed_if_small(model.actions),
+        noise=shared(noise),
+        noisy=Fixed(model.noise is not None),
+        **dict.fromkeys(("starts", "one_start", "openings", "endings", "rng"), unset),
+    )
     return starting_from(sampler, model.start)

@@ -18,6 +18,10 @@ class Environment(Part):
         """The reward, the next state, and whether the episode terminated."""
         raise NotImplementedError
 
+    def instant(self) -> bool:
+        """Whether a step is a single look-up. It changes the speed, never the numbers."""
+        return False
+
     def truncated(self) -> bool:
         """Whether the simulator itself cut the episode short at the last step."""
         return False

@@ -46,7 +46,7 @@ def new_run(
     own_metrics: int = 0,
 ) -> Run:
     """A run that has not begun. Only with a `gamma` does it tally discounted returns."""
-    stores = (store_for(like, 1) for like in likes)
+    stores = store_for(likes[0], 2), store_for(likes[1], 1)
     budget = (np.zeros((len(edges), OWN + own_metrics)), shared(edges, np.int64), by_steps, max_steps)
     discounting = (1.0 if gamma is None else float(gamma), Fixed(gamma is not None))
     return Run(env, agent, *stores, clock, alarm, *budget, *discounting, Fixed(own_metrics))

@@ -19,6 +19,8 @@ def new_clock() -> Array:
     return record(
         total="f8",  # the rewards of this episode
         left="i8",  # steps until the cap or the segment's end, whichever is first
+        reward="f8",
+        terminated="?",
         discounted="f8",
         discount="f8",
         tallied="f8",  # the part of `total` that earlier segments counted
@@ -74,11 +76,21 @@ class Run(Part):
         self.grant_steps()
         return True
 
+    def move_ahead(self) -> None:
+        """Make the environment's half of the next step now, if it is slow enough to be worth a turn of its own."""
+        if not self.env.instant():
+            at = self.clock[0]
+            at.reward, next_state, at.terminated = self.env.step(self.state.get(0), self.action.get(0))
+            self.state.put(1, next_state)
+
     def step(self, stop: int) -> bool:
         """Make one move, and say whether to go on."""
         at = self.clock[0]
         state, action = self.state.get(0), self.action.get(0)
-        reward, next_state, terminated = self.env.step(state, action)
+        if self.env.instant():
+            reward, next_state, terminated = self.env.step(state, action)
+        else:
+            reward, next_state, terminated = at.reward, self.state.get(1), at.terminated
         at.total += reward
         at.left -= 1
         if self.discounting:
@@ -140,16 +152,17 @@ def advance(runs: Any, count: int, lanes: Array, queue: Array, stop: int, rounds
             admitted += 1
         if live == 0:
             return True
-        lane = 0
-        while runs.at(lanes[np.uint64(lane)]).step(stop):
-            lane += 1
-            if lane == live:
-                lane = 0
-                rounds -= 1
-                if rounds == 0:
-                    break
-        else:
-            live -= 1
-            lanes[lane] = lanes[live]
+        all_going = True
+        while all_going and rounds > 0:
+            rounds -= 1
+            for lane in range(live):
+                runs.at(lanes[lane]).move_ahead()
+            for lane in range(live):
+                if not runs.at(lanes[lane]).step(stop):
+                    lanes[lane], all_going = count, False
+        for lane in range(live - 1, -1, -1):
+            if lanes[lane] == count:
+                live -= 1
+                lanes[lane] = lanes[live]
     queue[0], queue[1] = live, admitted
     return False

@@ -3,11 +3,14 @@
 import functools
 import math
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from statrl_cli.arrays import Array
-from statrl_cli.kernel.compiler import helper
+from statrl_cli.kernel.compiler import compiled_as, helper
 from statrl_cli.kernel.part import Part
 
 # Every operand is cast: mixed signed and unsigned arithmetic differs between compiled and plain code.
@@ -25,19 +28,35 @@ class Stream(IntEnum):
 
 @helper
 def scramble(z: np.uint64) -> np.uint64:
+    """SplitMix64's mixing function (Steele, Lea and Flood, 2014)."""
     z = (z ^ (z >> U(30))) * U(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> U(27))) * U(0x94D049BB133111EB)
     return z ^ (z >> U(31))
 
 
+def _generate_folded(a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(factor, wide) for factor in args))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), ir.IntType(64))
+
+    return types.uint64(types.uint64, types.uint64), generate
+
+
+@compiled_as(_generate_folded)
+def _folded_product(a: np.uint64, b: np.uint64) -> np.uint64:
+    high, low = divmod(int(a) * int(b), 2**64)
+    return U(high ^ low)
+
+
 class Random(Part):
-    """The SplitMix64 generator (Steele, Lea and Flood, 2014)."""
+    """Wang Yi's wyrand generator: a counter, mixed by one wide multiplication."""
 
     state: Array
 
     def bits(self) -> np.uint64:
-        self.state[0] += _INCREMENT
-        return scramble(self.state[0])
+        self.state[0] += U(0xA0761D6478BD642F)
+        return _folded_product(self.state[0], self.state[0] ^ U(0xE7037ED1A0B428DB))
 
     def halves(self) -> tuple[int, int]:
         """Two independent integers below 2^32, for the price of one."""

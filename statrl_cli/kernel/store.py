@@ -78,6 +78,13 @@ def store_for(like: State, slots: int) -> Store:
     return IndexStore(np.zeros(slots, np.uint32))
 
 
+def vacant_store(like: State, slots: int) -> Store:
+    """A store that `holds` no real state to begin with."""
+    store = store_for(like, slots)
+    store.cells[:] = np.nan if store.cells.dtype.kind == "f" else np.iinfo(store.cells.dtype).max
+    return store
+
+
 def store_of(like: State, items: Array) -> Store:
     """A read-only store of these states or actions, one a row."""
     store = store_for(like, 0)

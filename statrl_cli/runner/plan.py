@@ -173,7 +173,7 @@ def _chunk_runs(
         return 1
     if not traits.online:
         return 5 if problem.listed else 1
-    steps = (budget or 1) * (_STEPS_AN_EPISODE if unit == "episodes" else 1) * (1 if traits.tabular else 10)
+    steps = (budget or 1) * (_STEPS_AN_EPISODE if unit == "episodes" else 1) * (1 if traits.tabular else 4)
     fitting = BYTES_AT_ONCE // (bytes_per_run(learner) + 64 * points)
     most = min(max(_TABULAR_STEPS_A_CHUNK // steps, 5), fitting)
     return max(size for size in _CHUNK_SIZES if size <= max(most, 1))

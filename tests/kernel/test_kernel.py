@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from lab import within_error
 from numba.core.errors import TypingError
+from scipy import stats
 
 from statrl_cli import InputError
 from statrl_cli.arrays import shared
+from statrl_cli.kernel import series
 from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.part import Fixed, Part
@@ -63,9 +65,19 @@ def test_a_users_index_is_checked_even_when_compiled():
         tick(Arena(counter, 1).copies(counter), 0)
 
 
-def test_the_generator_is_splitmix64():
-    rng = Random(np.array([1234567], np.uint64))  # the reference implementation's usual test vector
-    assert [int(rng.bits()) for _ in range(2)] == [6457827717110365317, 3203168211198807973]
+@Kernel
+def fill(rng, out):
+    for k in range(len(out)):
+        out[k] = rng.bits()
+
+
+def test_the_generator_is_the_same_compiled_and_its_bytes_are_uniform_in_pairs():
+    drawn, plain = np.zeros(2**20, np.uint64), Random(np.array([7], np.uint64))
+    fill(Random(np.array([7], np.uint64)), drawn)
+    assert drawn[:50].tolist() == [plain.bits() for _ in range(50)]
+    octets = drawn.view(np.uint8).reshape(-1, 8).astype(int)
+    for first, second in ((octets[:, 3], octets[:, 7]), (octets[::2, 7], octets[1::2, 7])):
+        assert 1e-6 < stats.chisquare(np.bincount(first * 256 + second, minlength=2**16)).pvalue < 1 - 1e-6
 
 
 def test_draws_have_the_right_moments():
@@ -88,3 +100,9 @@ def test_a_stream_depends_on_the_seed_the_run_and_its_purpose_alone():
         )
         == 200
     )
+
+
+def test_the_series_match_the_library_within_their_bounds():
+    wide, small = np.linspace(-3.7, 3.7, 999), np.linspace(-0.5, 0.5, 999)
+    assert series.cosine(wide) == pytest.approx(np.cos(wide), abs=1e-14)
+    assert np.array(series.small_sine_and_cosine(small)) == pytest.approx(np.array([np.sin(small), np.cos(small)]), abs=1e-15)
