@@ -17,6 +17,7 @@ _NAMES = {
     "errors": ("InputError", "RunError"),
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = list(_MODULES)
 
 if TYPE_CHECKING:
     from statrl_cli.api.drawing import save_figures as save_figures

@@ -34,8 +34,14 @@ def under(*keys: str | int) -> Iterator[None]:
 def unknown(what: str, name: object, valid: Iterable[object], path: KeyPath = ()) -> InputError:
     """An error for a name that is not among the valid ones, with the nearest that is."""
     names = {str(known).lower(): str(known) for known in valid}
-    nearest = difflib.get_close_matches(str(name).lower()[:200], list(names)[:5000], n=1)
-    if nearest:
+    typed = str(name).lower()[:200]
+    nearest = (
+        [known for known in names if len(typed) > 2 and known.startswith(typed)][:1] if len(typed) < 5 else []
+    )
+    nearest = nearest or difflib.get_close_matches(typed, list(names)[:5000], n=1)
+    if ", " in typed:
+        hint = f"a list needs brackets: [{name!s:.200}]"
+    elif nearest:
         hint = f"did you mean '{names[nearest[0]]}'?"
     elif names:
         hint = "choose from " + ", ".join(list(names.values())[:30]) + (", ..." if len(names) > 30 else "")

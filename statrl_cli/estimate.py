@@ -72,37 +72,37 @@ class Estimate:
 
     @property
     def action_values(self) -> Array:
-        return self._get("action_values")  # type: ignore[no-any-return]
+        return self._get("action_values")
 
     def values(self, target: Array | None) -> Array:
         """`target` is the policy under evaluation, or None for control."""
         given = self._get("values")
-        return state_values(self.action_values, target) if given is None else given  # type: ignore[no-any-return]
+        return state_values(self.action_values, target) if given is None else given
 
     @property
     def policy(self) -> Array:
         given = self._get("policy")
-        return evenly(best_actions(self.action_values)) if given is None else given  # type: ignore[no-any-return]
+        return evenly(best_actions(self.action_values)) if given is None else given
 
     @property
     def weights(self) -> Array:
-        return self._get("weights")  # type: ignore[no-any-return]
+        return self._get("weights")
 
     @property
     def act(self) -> Callable[[Array, np.random.Generator], Array]:
-        return self._parts["act"]  # type: ignore[no-any-return]
+        return self._parts["act"]
 
     @property
     def numbers(self) -> Mapping[str, float]:
-        return self._get("numbers", {})  # type: ignore[no-any-return]
+        return self._get("numbers", {})
 
     @property
     def tables(self) -> Mapping[str, pd.DataFrame]:
-        return self._get("tables", {})  # type: ignore[no-any-return]
+        return self._get("tables", {})
 
     @property
     def notes(self) -> list[str]:
-        return self._get("notes", [])  # type: ignore[no-any-return]
+        return self._get("notes", [])
 
     @property
     def converged(self) -> bool:

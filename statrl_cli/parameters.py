@@ -35,9 +35,11 @@ def as_number(given: Any) -> Any:
         except (ValueError, ArithmeticError):
             pass
     if isinstance(given, bool) or not isinstance(given, int | float):
-        decimal_comma = isinstance(given, str) and re.fullmatch(r"-?\d+,\d+", given)
+        if isinstance(given, list):
+            raise ValueError("must be a number; to try several, put the list under `sweep:`")
+        commas = isinstance(given, str) and re.fullmatch(r"-?[\d.]+(, ?-?[\d.]+)+", given)
         raise ValueError(
-            "must be a number" + (", with a decimal point and no comma" if decimal_comma else "")
+            "must be a number" + (", with a decimal point; a list needs [brackets]" if commas else "")
         )
     if not abs(given) < 1e300 or not math.isfinite(given):
         raise ValueError("must be a finite number")

@@ -103,7 +103,12 @@ def register(kind: str, name: str | None = None) -> Callable[[Builder], Builder]
 
 def find(kind: str, name: object) -> Component:
     if not isinstance(name, str) or name not in components[kind]:
-        raise unknown(kind, name, sorted(components[kind]))
+        error = unknown(kind, name, sorted(components[kind]))
+        raise (
+            error
+            if str(error).endswith(("?", "]"))
+            else InputError(f"{error}; or load your own with --plugin")
+        )
     return components[kind][name]
 
 

@@ -1,5 +1,6 @@
 """Short ways to set up an experiment, or one part to step through with a pencil."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,7 @@ def agent_on(problem, **given):
 def feed(agent, episode):
     """Teach one episode of (state, action, reward) that terminates."""
     agent.start(episode[0][0])
-    for (state, action, reward), (next_state, _, _) in zip(episode, episode[1:]):
+    for (state, action, reward), (next_state, _, _) in itertools.pairwise(episode):
         agent.step(state, action, reward, next_state)
     agent.finish(*episode[-1])
     agent.end_episode()

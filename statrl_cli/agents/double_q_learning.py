@@ -26,6 +26,9 @@ class MeanOfTwo(Part):
         self.first.prepare(rng)
         self.second.prepare(rng)
 
+    def glimpse(self, state: State) -> None:
+        pass
+
     def values(self, state: State) -> Row:
         first, second = self.first.values(state), self.second.values(state)
         for action in range(first.width):
@@ -77,4 +80,4 @@ def double_q_learning(
     count = context.problem.action_count
     q = MeanOfTwo(action_values(context, value), action_values(context, value), np.zeros(count))
     fields = td_fields(context, alpha, epsilon, value, q)
-    return DoubleQLearning(*fields, step_size(context, alpha, count), target_ties == "random")  # type: ignore[call-arg]
+    return DoubleQLearning(*fields, step_size(context, alpha, count), target_ties == "random")

@@ -35,7 +35,7 @@ class Episode(Part):
         length, self.length[0] = self.length[0], 0
         for t in range(length - 2, -1, -1):
             self.returns[t] += gamma * self.returns[t + 1]
-        return length  # type: ignore[no-any-return]
+        return length
 
     def at(self, t: int) -> tuple[State, Action, float]:
         """S_t, A_t and G_t."""
@@ -64,7 +64,7 @@ class FirstVisit(Part):
         episode = self.clock[0].episodes + 1
         first = self.last_seen[state, action] != episode
         self.last_seen[state, action] = episode
-        return first  # type: ignore[no-any-return]
+        return first
 
 
 def visit_rule(context: Context, visits: str, width: int) -> Any:

@@ -20,9 +20,9 @@ class EpsilonGreedy(Part):
         best = row.best()
         which, toss = rng.halves()
         exploring = toss < int(self.epsilon.use(state, 0) * 2.0**32)
-        return row.pick(LOWEST if exploring else best, which)  # type: ignore[no-any-return]
+        return row.pick(LOWEST if exploring else best, which)
 
     def expectation(self, state: State) -> float:
         """The sum over a of pi(a | state) Q(state, a)."""
         row, epsilon = self.q.values(state), self.epsilon.peek(state, 0)
-        return (1.0 - epsilon) * row.best() + epsilon * row.mean()  # type: ignore[no-any-return]
+        return (1.0 - epsilon) * row.best() + epsilon * row.mean()

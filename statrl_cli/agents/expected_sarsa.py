@@ -32,6 +32,6 @@ def expected_sarsa(
     Parameters:
         target_epsilon: the epsilon of pi, if not the one it acts with; 0 gives Q-learning
     """
-    q, policy, *others = td_fields(context, alpha, epsilon, value)
+    q, policy, step_size, gamma, rng = td_fields(context, alpha, epsilon, value)
     target = policy if target_epsilon is None else EpsilonGreedy(q, Constant(float(target_epsilon)))
-    return ExpectedSarsa(q, policy, *others, target)  # type: ignore[call-arg]
+    return ExpectedSarsa(q, policy, step_size, gamma, rng, target)

@@ -31,7 +31,7 @@ class ImportanceSampling(EpisodicPrediction):
             weight, target = (self.ratios[t], return_) if self.weighted else (1.0, self.ratios[t] * return_)
             if self.visit.counts(state, 0) and weight > 0.0:
                 self.totals[state] += weight
-                self.v.move_towards(state, target, weight / self.totals[state])
+                self.v.move_towards(state, target, float(weight / self.totals[state]))
 
 
 @register("agent")

@@ -35,7 +35,7 @@ def _planner(context: Context, rounds: Any, target: Array | None = None) -> Batc
 
 def _chances(context: Context, policy: TargetPolicy) -> Array:
     context.problem.known_model("planning")
-    return policy.build(context).chances  # type: ignore[no-any-return]
+    return policy.build(context).chances
 
 
 @register("agent")

@@ -81,7 +81,11 @@ class Tape(Part):
 
 def new_tape(problem: Problem, rows: int) -> Tape:
     check_memory("the transitions", rows * (3 + 2 * np.size(problem.state_like)))
-    stores = (store_for(like, rows) for like in (problem.state_like, problem.action_like, problem.state_like))
+    stores = (
+        store_for(problem.state_like, rows),
+        store_for(problem.action_like, rows),
+        store_for(problem.state_like, rows),
+    )
     return Tape(
         *stores, np.zeros(rows), np.zeros(rows, bool), np.zeros(rows, np.int64), np.zeros(2, np.int64)
     )

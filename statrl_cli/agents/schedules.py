@@ -165,8 +165,8 @@ def ramp(
 
 def step_size(context: Context, alpha: Choice, width: int = 1) -> Schedule:
     """A schedule for estimates of which each state has `width`."""
-    return alpha.build(context, Use(width))  # type: ignore[no-any-return]
+    return alpha.build(context, Use(width))
 
 
 def exploration_rate(context: Context, epsilon: Choice) -> Schedule:
-    return epsilon.build(context, Use(1, most=1.0))  # type: ignore[no-any-return]
+    return epsilon.build(context, Use(1, most=1.0))

@@ -22,6 +22,9 @@ class TDControl(Agent):
     def prepare(self) -> None:
         self.q.prepare(self.rng)
 
+    def glimpse(self, next_state: State) -> None:
+        self.q.glimpse(next_state)
+
     def choose(self, state: State) -> int:
         return self.policy.choose(state, self.rng)
 
@@ -38,7 +41,7 @@ class TDControl(Agent):
 
 def td_fields(
     context: Context, alpha: Choice, epsilon: Choice, value: Choice, q: Any = None
-) -> tuple[Any, ...]:
+) -> tuple[Any, EpsilonGreedy, Schedule, float, Random]:
     """The fields of a TDControl, from the usual parameters. Give `q` to use it in place of `value`."""
     q = action_values(context, value) if q is None else q
     policy = EpsilonGreedy(q, exploration_rate(context, epsilon))

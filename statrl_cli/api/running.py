@@ -8,6 +8,7 @@ from pathlib import Path
 import joblib
 
 from statrl_cli import catalogue, plugins
+from statrl_cli.api.specs import SpecLike, as_spec
 from statrl_cli.errors import InputError, RunError
 from statrl_cli.results import folder as folders
 from statrl_cli.results.expectations import Finding, check_expectations
@@ -34,7 +35,7 @@ def _workers(
 
 
 def sweep(
-    spec: Spec,
+    spec: SpecLike,
     out: str | os.PathLike[str] | None = None,
     *,
     jobs: int | None = None,
@@ -51,6 +52,7 @@ def sweep(
     `reuse` is another results folder whose checkpoints may serve. If a configuration fails, the others are
     finished and written, and then RunError is raised; with `keep_going`, the manifest's `failures` tell instead.
     """
+    spec = as_spec(spec)
     bundle, plans = plugins.bundle(), plans_of(spec)
     folder = None if out is None else Path(out)
     shipped = spec.path is not None and spec.path.resolve().is_relative_to(catalogue.PACKAGE)
@@ -102,12 +104,13 @@ def findings_of(spec: Spec, results: Results) -> list[Finding]:
     return findings
 
 
-def verify(spec: Spec) -> list[str]:
+def verify(spec: SpecLike) -> list[str]:
     """Try each agent's first configuration briefly, and say how its parts break the engine's contract."""
-    firsts = {plan.configuration.keys["agent"]: plan for plan in reversed(plans_of(spec))}
+    firsts = {plan.configuration.keys["agent"]: plan for plan in reversed(plans_of(as_spec(spec)))}
     return [f"{label}: {fault}" for label, plan in sorted(firsts.items()) if (fault := fault_of(plan))]
 
 
-def check(spec: Spec, jobs: int | None = None) -> list[Finding]:
+def check(spec: SpecLike, jobs: int | None = None) -> list[Finding]:
     """Simulate afresh, and test each row that the spec's `expect:` entries name."""
+    spec = as_spec(spec)
     return findings_of(spec, sweep(spec, jobs=jobs))

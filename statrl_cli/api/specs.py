@@ -54,3 +54,12 @@ def build(spec: Mapping[str, Any], name: str = "experiment", folder: str | Path 
     """Make a spec from a mapping with the keys of the YAML. Its files are relative to `folder`."""
     _ready()
     return make_spec(Document("spec", _as_data(dict(spec))), name, Path(folder))
+
+
+SpecLike = Spec | str | Path | Mapping[str, Any]
+
+
+def as_spec(given: SpecLike) -> Spec:
+    if isinstance(given, Spec):
+        return given
+    return build(given) if isinstance(given, Mapping) else load(given)

@@ -36,6 +36,9 @@ class Function(Part):
     def prepare(self, rng: Random) -> None:
         """Draw the initial weights, if they are random."""
 
+    def glimpse(self, state: State) -> None:
+        """Get ready to be asked about this state."""
+
     def values(self, state: State) -> Row:
         raise NotImplementedError
 
@@ -86,7 +89,7 @@ class StateValues(Part):
 
 def action_values(context: Context, value: Choice) -> Function:
     """Q, from an agent's `value` parameter."""
-    return value.build(context, Outputs(context.problem.action_count, by_action=True))  # type: ignore[no-any-return]
+    return value.build(context, Outputs(context.problem.action_count, by_action=True))
 
 
 def state_values(context: Context, value: Choice) -> StateValues:
@@ -94,7 +97,9 @@ def state_values(context: Context, value: Choice) -> StateValues:
     return StateValues(value.build(context, Outputs(1, by_action=False)))
 
 
-def common_fields(context: Context, outputs: Outputs, weights: Array, optimizer: Any) -> tuple[Any, ...]:
+def common_fields(
+    context: Context, outputs: Outputs, weights: Array, optimizer: Any
+) -> tuple[Array, Array, Any, Alarm, int, int]:
     """The fields that every Function begins with."""
     sink = weights if optimizer.in_place() else np.zeros_like(weights)
     uneven = Fixed(outputs.by_action and context.problem.uneven)

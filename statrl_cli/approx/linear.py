@@ -34,6 +34,9 @@ class Linear(Function):
             total += self.weights[self.weight_of(first + k, action)] * self.features.value(first + k)
         return total
 
+    def glimpse(self, state: State) -> None:
+        self.features.locate(state)
+
     def value(self, state: State, action: int) -> float:
         return self.dot(self.features.locate(state), action)
 

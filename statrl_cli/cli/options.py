@@ -110,7 +110,7 @@ def load_specs(
         in_folder = sorted(Path(name).glob("*.yaml")) if Path(name).is_dir() else []
         if Path(name).is_dir() and not in_folder and name not in experiments():
             raise InputError(f"{name} is a folder with no .yaml specs in it")
-        for path in in_folder or [name]:
+        for path in in_folder or [Path(name)]:
             spec = load(path, overrides, quick, one_point)
             if spec.experiment.gallery or not in_folder:
                 yield spec

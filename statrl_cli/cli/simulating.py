@@ -33,7 +33,8 @@ def simulate(spec: "Spec", folder: Path | None, no_jit: bool, **how: Any) -> "Re
             **how,
         )
     reused = f", {results.reused_runs:,} reused" if results.reused_runs else ""
-    note(f"{spec.name}: {results.computed_runs:,} runs computed{reused} in {time.monotonic() - began:.1f} s")
+    computed = f"{results.computed_runs:,} run{'s' * (results.computed_runs != 1)} computed"
+    note(f"{spec.name}: {computed}{reused} in {time.monotonic() - began:.1f} s")
     for failure in results.manifest["failures"]:
         note(f"failed: {failure}")
     return results
@@ -46,7 +47,7 @@ def _describe(spec: "Spec") -> None:
     from statrl_cli.runner.preflight import plans_of
 
     plans = plans_of(spec)
-    varied = {key: spec.written[key] for key in ("sweep", "regimes") if key in spec.written}
+    varied: dict[str, Any] = {key: spec.written[key] for key in ("sweep", "regimes") if key in spec.written}
     say(
         yaml.safe_dump(
             {"agents": spec.resolved(), **varied},
@@ -93,9 +94,8 @@ def _sweep(
             _summarise(results)
             with contextlib.suppress(InputError) if results.manifest["failures"] else spec.source.blamed():
                 figures = save_figures(results, folder, formats, style)
-                say(
-                    f"Wrote {folder}: {', '.join([*(f'{name}.csv' for name in results.tables), *(path.name for path in figures)])}"
-                )
+                names = [*(f"{name}.csv" for name in results.tables), *(path.name for path in figures)]
+                say(f"Wrote {folder}: {', '.join(names)}")
     if failed:
         raise SystemExit(1)
 

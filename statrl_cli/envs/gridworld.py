@@ -32,6 +32,8 @@ def _read_map(text: str, cells: dict[str, Cell], key: str) -> Array:
     ]
     if not lines:
         raise InputError("the map is empty", (key,))
+    if len(lines) == 1 and len(words := text.split()) > 1 and max(map(len, words)) > 1:
+        raise InputError("YAML has joined the rows into one line; write `map: |` above them", (key,))
     check_size(4 * len(lines) * len(lines[0][1]), 0)
     upper = {ord(letter.lower()): letter for letter in KINDS if letter.lower() not in cells}
     for number, line in lines:
@@ -57,12 +59,12 @@ def _landings(letters: Array, wind: list[int]) -> Array:
     for step in range(np.abs(drop).max()):
         onward = np.clip(to_row + np.sign(drop) * (step < np.abs(drop)), 0, height - 1)
         to_row = np.where(open_cell[onward, to_column], onward, to_row)
-    return to_row * width + to_column  # type: ignore[no-any-return]
+    return to_row * width + to_column
 
 
 @register("env")
 def gridworld(
-    map: str | None = None,
+    map: str | list[str] | None = None,
     file: InputFile | None = None,
     step_reward: Number = -1.0,
     goal_reward: Number | None = None,
@@ -73,13 +75,13 @@ def gridworld(
     slip: Probability = 0.0,
     cells: dict[Label, Cell] | None = None,
 ) -> Problem:
-    """A grid drawn as text: . floor, S start, G goal, # wall, C or H hazard.
+    """A grid drawn as text. Its marks are . floor, S start, G goal, # wall, and C or H hazard.
 
     States are "row,column", from 0 at the top left; actions are up, right, down and left. An episode
     starts on any S, or on any floor if there is none. A move pays one reward, the most specific below.
 
     Parameters:
-        map: the rows of the grid; spaces are ignored
+        map: the rows of the grid, under `map: |` or as a list; spaces are ignored
         file: a text file that holds the map
         step_reward: for an ordinary move
         goal_reward: for reaching a goal; by default the step reward
@@ -94,7 +96,8 @@ def gridworld(
     if (map is None) == (file is None):
         raise InputError("give either a map or a file")
     key, cells = "map" if file is None else "file", cells or {}
-    grid = _read_map(file.content.decode("utf-8-sig", "replace") if file else map or "", cells, key)
+    text = "\n".join(map) if isinstance(map, list) else map or ""
+    grid = _read_map(file.content.decode("utf-8-sig", "replace") if file else text, cells, key)
     if wind is not None and len(wind) != grid.shape[1]:
         raise InputError(f"has {len(wind)} entries, but the map has {grid.shape[1]} columns", ("wind",))
     letters, here = grid.ravel(), np.arange(grid.size)
@@ -126,7 +129,7 @@ def gridworld(
             reward[letters == letter] = step_reward if cell.reward is None else cell.reward
     next_state = np.where(hazards[landing] & ~ends[landing], np.argmax(start), landing)
 
-    turned = (np.arange(4)[:, None] + [0, 1, 3]) % 4
+    turned: Array = (np.arange(4)[:, None] + [0, 1, 3]) % 4
     chances = np.array([1 - slip, slip / 2, slip / 2]) * live[:, None, None]
     outcomes = (next_state[:, turned], chances, reward[:, turned], ends[landing][:, turned])
     model = Model.from_columns(

@@ -121,6 +121,7 @@ class _Instances:
 
     def answer(self, address: int) -> None:
         try:
+            env: Any
             env, cells, action = self._by_address.get(address) or self._attach(address)
             if cells[STATUS] == STEP:
                 observation, reward, terminated, truncated, _ = env.step(self._to_action(action))

@@ -114,7 +114,9 @@ class Problem:
     @functools.cached_property
     def live(self) -> Array:
         """Which listed states are acted in, unlike terminal states and walls."""
-        return np.ones(self.state_count, bool) if self.allowed is None else self.allowed.any(axis=1)
+        return (
+            np.ones(self.state_count, bool) if self.allowed is None else np.asarray(self.allowed.any(axis=1))
+        )
 
     @functools.cached_property
     def available(self) -> Any:

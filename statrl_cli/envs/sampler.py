@@ -116,7 +116,9 @@ def starting_from(sampler: Sampler, start: Array) -> Sampler:
     """The same simulator with another distribution of first states."""
     states = np.flatnonzero(start)
     openings = lottery(np.array([len(states)]), start[states] / start.sum())
-    return sampler._replace(starts=shared(states, np.uint32), one_start=Fixed(len(states) == 1), openings=openings)
+    return sampler._replace(
+        starts=shared(states, np.uint32), one_start=Fixed(len(states) == 1), openings=openings
+    )
 
 
 @functools.lru_cache(maxsize=8)

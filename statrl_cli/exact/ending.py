@@ -29,7 +29,7 @@ def next_towards(moves: Any, goals: Array) -> Array:
         np.append(edges.row[possible], ends),
     )
     reverse = sparse.csr_array((np.ones(len(heads)), (heads, tails)), (count + 1, count + 1))
-    return csgraph.breadth_first_order(reverse, count)[1][:count]  # type: ignore[no-any-return]
+    return csgraph.breadth_first_order(reverse, count)[1][:count]
 
 
 def exits(model: Model, policy: Array) -> Array:

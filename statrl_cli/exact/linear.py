@@ -29,7 +29,7 @@ def solve(moves: Any, gains: Array, guess: Array | None = None) -> Array:
                 )
                 residual = np.abs(system @ guess - gains).max()
                 if residual <= 1e-12 * np.abs(guess).max() < np.inf:
-                    return guess  # type: ignore[no-any-return]
+                    return guess
                 if not residual <= 1e-4 * np.abs(gains).max():
                     break
-    return linalg.spsolve(system.tocsc(), gains)  # type: ignore[no-any-return]
+    return linalg.spsolve(system.tocsc(), gains)

@@ -85,8 +85,15 @@ def _as_if_certain(model: Model, gamma: float) -> Array:
     """A first guess: the best actions if the likeliest outcomes were sure. Then one sweep carries news far."""
     likeliest = np.lexsort((model.probability, model.pair))[model.first[1:][model.counts > 0] - 1]
     pair = model.pair[likeliest]
-    outcomes = (model.next_state[likeliest], 1.0, model.mean_reward.ravel()[pair], model.terminated[likeliest])
-    certain = Model.from_columns(model.allowed.shape, model.start, *np.divmod(pair, model.actions), *outcomes)
+    outcomes = (
+        model.next_state[likeliest],
+        1.0,
+        model.mean_reward.ravel()[pair],
+        model.terminated[likeliest],
+    )
+    certain = Model.from_columns(
+        (model.states, model.actions), model.start, pair // model.actions, pair % model.actions, *outcomes
+    )
     worst = np.full(model.states, min(certain.reward.min(), 0) / (1 - gamma))
     return action_values(certain, gamma, _swept(certain, gamma, worst, 0.0)).argmax(axis=1)
 
@@ -106,7 +113,11 @@ def policy_rounds(
         chosen = make_ending(model, chosen)
         idle = idle if epsilon else idle_actions(model)
     elif chosen is None:
-        chosen = _as_if_certain(model, gamma) if patience == 0 else action_values(model, gamma, values).argmax(axis=1)
+        chosen = (
+            _as_if_certain(model, gamma)
+            if patience == 0
+            else action_values(model, gamma, values).argmax(axis=1)
+        )
     for count in range(MAX_SWEEPS):
         stop_if_asked()
         policy = softened(

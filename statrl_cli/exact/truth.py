@@ -49,7 +49,7 @@ class Truth:
         self._remembered: dict[Any, Any] = {}
 
     def _remember(self, what: Any, policy: Array, work_out: Callable[[], Any]) -> Any:
-        key = (what, hashlib.sha1(np.ascontiguousarray(policy)).digest())
+        key = (what, hashlib.sha1(policy.tobytes()).digest())
         answer = self._remembered.get(key)
         if answer is None:
             if len(self._remembered) * max(self.model.states, 50) > _REMEMBERED_NUMBERS:
@@ -80,7 +80,7 @@ class Truth:
         if policy is None:
             return self.optimal_values
         with naming_states(self.problem, "the policy never ends an episode from {}"):
-            return self._remember("values", policy, lambda: solvers.evaluate(self.model, self.gamma, policy))  # type: ignore[no-any-return]
+            return self._remember("values", policy, lambda: solvers.evaluate(self.model, self.gamma, policy))
 
     def action_values(self, policy: Array | None) -> Array:
         if policy is None:
@@ -95,19 +95,19 @@ class Truth:
         """The share of its time that the policy spends in each state."""
         followed = self.optimal_policy if policy is None else policy
         counts = self._remember("visits", followed, lambda: solvers.occupancy(self.model, 1.0, followed))
-        return counts / counts.sum()  # type: ignore[no-any-return]
+        return counts / counts.sum()
 
     def best_epsilon_greedy(self, epsilon: float) -> Array:
         with naming_states(self.problem, "one can earn rewards for ever from {}"):
             return self._remember(
                 "soft", np.array(epsilon), lambda: solvers.best_policy(self.model, self.gamma, epsilon)[0]
-            )  # type: ignore[no-any-return]
+            )
 
     def start_value(self, policy: Array, gamma: float | None = None) -> float:
         """The mean return of an episode within the cap on its steps, discounted by `gamma` or the problem's."""
         gamma = self.gamma if gamma is None else gamma
         cap = self.problem.max_steps or max(DEFAULT_MAX_STEPS, self.model.horizon or 0)
-        return self._remember(  # type: ignore[no-any-return]
+        return self._remember(
             gamma, policy, lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap))
         )
 

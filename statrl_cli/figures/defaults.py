@@ -48,4 +48,5 @@ def _estimates(results: Results) -> list[dict[str, Any]]:
         numeric = [name for name in layout if name not in results.keys and is_numeric(layout[name])]
         if len(varying(layout, numeric)) in (2, 3):
             return [{"kind": "heatmap"}]
-    return [{"kind": "values"}]
+    learned = "policy" in results.tables and not results["policy"].empty and "data" in results.spec
+    return [{"kind": "values"}, *[{"kind": "values", "y": "action", "name": "policy"}] * learned]

@@ -183,12 +183,14 @@ class Page(Generic[Entry]):
         margin = 0.6 * style.em
         figure.set_size_inches(width, height)
         heading = self.entry.title if self.entry.title is not None else self.results.spec.get("title")
-        quick = (
-            ["Quick run: fewer runs than the spec asks for."] if self.results.manifest.get("quick") else []
+        changed = [f"{key} = {value}" for key, value in self.results.manifest.get("overrides", {}).items()]
+        caveats = [f"Changed from the spec: {', '.join(changed):.200}."] * bool(changed)
+        caveats += ["Quick run: fewer runs than the spec asks for."] * bool(
+            self.results.manifest.get("quick")
         )
         title = self._paragraph(heading or "", size=1.2 * style.font, weight="bold", va="top")
         footer = self._paragraph(
-            " ".join(self.footer + quick), size=style.small_font, color=GREY, va="bottom"
+            " ".join(self.footer + caveats), size=style.small_font, color=GREY, va="bottom"
         )
         above, below = (
             self._inches(text)[1] + 1.6 * margin if text.get_text() else 0 for text in (title, footer)

@@ -113,7 +113,7 @@ class HeldActor:
             store_for(self.problem.action_like, len(states)),
         )
         _choose_all(self._tested, rng, store_of(self.problem.state_like, states), actions, len(states))
-        return actions.listed(actions.cells)  # type: ignore[no-any-return]
+        return actions.listed(actions.cells)
 
     def estimate(self, **numbers: float) -> Estimate:
         return Estimate(

@@ -31,7 +31,7 @@ def add_estimate(
     gamma, count = held.context.gamma, moves.episode[-1] + 1
     discount = gamma**moves.time
     if estimator == "whole_return":
-        psi = np.bincount(moves.episode, discount * moves.reward)[moves.episode]
+        psi: Array = np.bincount(moves.episode, discount * moves.reward)[moves.episode]
     elif estimator in ("reward_to_go", "baseline"):
         psi = discount * (
             sums_to_go(moves, moves.reward, gamma) - (baseline(moves.state) if baseline else 0.0)
@@ -62,7 +62,7 @@ class _Errors:
         )
         bias = np.square(self.total / self.count).sum()
         variance = (self.squares - self.count * bias) / (self.count - 1) if self.count > 1 else np.nan
-        return dict(zip(GRADIENT_METRICS, (error @ error, bias, variance)))
+        return dict(zip(GRADIENT_METRICS, map(float, (error @ error, bias, variance))))
 
 
 @register("agent")

@@ -42,6 +42,6 @@ class InputFile:
             opened, folder = info.context["files"], info.context["folder"]
             if name not in opened:
                 opened[name] = cls.read(name, folder)
-            return opened[name]  # type: ignore[no-any-return]
+            return opened[name]
 
         return core_schema.with_info_after_validator_function(load, core_schema.str_schema())

@@ -66,7 +66,12 @@ class Header:
 
     def missing(self, column: str) -> InputError:
         present = ", ".join(name[:40] for name in self.names[:30] if name)
-        return self.error(f"there is no column '{self.renames.get(column, column)}' among: {present}")
+        renaming = f"; in a log, columns: {{{column}: THEIRS}} maps another name" * (
+            column not in self.renames
+        )
+        return self.error(
+            f"there is no column '{self.renames.get(column, column)}' among: {present}{renaming}"
+        )
 
     def rows(self) -> io.BytesIO:
         stream = io.BytesIO(self.content)

@@ -18,7 +18,8 @@ SMALL = 256  # bytes; the place of such an array is compiled in, while larger on
 
 def _generate_moved(part: Any, base: Any, distance: Any, constants: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        known, seen = iter(constants.values), []
+        known = iter(constants.values)
+        seen: list[Any] = []
         start = builder.gep(context.make_array(base)(context, builder, args[1]).data, [args[2]])
 
         def move_array(kind: Any, value: Any, offset: int | None) -> Any:
@@ -36,13 +37,13 @@ def _generate_moved(part: Any, base: Any, distance: Any, constants: Any) -> Any:
                     moved = move(field, builder.extract_value(value, position))
                     value = builder.insert_value(value, moved, position)
                 return value
-            fact, number = next(known) or (None, None)
+            fact, number = next(known) or (None, -1)
             if fact == "fixed":
                 value = context.get_constant(kind, number)
             elif fact == "same":
                 value = seen[number]
             elif isinstance(kind, types.Array) and kind.mutable:
-                value = move_array(kind, value, number)
+                value = move_array(kind, value, number if fact else None)
             seen.append(value)
             return value
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -84,7 +85,12 @@ class Kernel:
         return entry
 
     def _code(self, layout: Any, args: tuple[Any, ...]) -> bytes:
-        identity = (self.function.__module__, repr(layout), sources.code_digest())
+        modules = {self.function.__module__, *re.findall(r"<class '([^']+)\.", repr(layout))}
+        ours = all(module.startswith(("statrl_cli.", "numpy")) for module in modules)
+        code_digest = (
+            sources.package_digest() if ours else sources.code_digest()
+        )  # a plugin's edit spares ours
+        identity = (self.function.__module__, repr(layout), code_digest)
         name = f"{self.function.__name__}_{sources.digest(identity, compiler.machine(), sys.version)}"
         path = cache_folder() / f"{name}.kernel"
         code = storage.read_sealed(path)

@@ -37,6 +37,9 @@ class Agent(Part):
     def prepare(self) -> None:
         """Called once, as a run begins: the place to draw random initial weights."""
 
+    def glimpse(self, next_state: State) -> None:
+        """A chance to fill caches before `step` or `finish`. It must change the speed alone."""
+
     def start(self, state: State) -> Action:
         """The first action of an episode."""
         raise NotImplementedError

@@ -16,7 +16,7 @@ from statrl_cli.kernel.loop import OWN, Run, advance
 from statrl_cli.kernel.part import Fixed
 from statrl_cli.kernel.store import Action, State, store_for
 
-LANES = 8
+LANES = 12
 SLICE_SECONDS = 0.02
 
 stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
@@ -46,10 +46,21 @@ def new_run(
     own_metrics: int = 0,
 ) -> Run:
     """A run that has not begun. Only with a `gamma` does it tally discounted returns."""
-    stores = store_for(likes[0], 2), store_for(likes[1], 1)
-    budget = (np.zeros((len(edges), OWN + own_metrics)), shared(edges, np.int64), by_steps, max_steps)
-    discounting = (1.0 if gamma is None else float(gamma), Fixed(gamma is not None))
-    return Run(env, agent, *stores, clock, alarm, *budget, *discounting, Fixed(own_metrics))
+    return Run(
+        env=env,
+        agent=agent,
+        state=store_for(likes[0], 2),
+        action=store_for(likes[1], 1),
+        clock=clock,
+        alarm=alarm,
+        tallies=np.zeros((len(edges), OWN + own_metrics)),
+        edges=shared(edges, np.int64),
+        by_steps=by_steps,
+        max_steps=max_steps,
+        gamma=1.0 if gamma is None else float(gamma),
+        discounting=Fixed(gamma is not None),
+        own_metrics=Fixed(own_metrics),
+    )
 
 
 def stepper(arena: Arena, run: Run) -> Callable[[int], None]:

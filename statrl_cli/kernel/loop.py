@@ -82,6 +82,7 @@ class Run(Part):
             at = self.clock[0]
             at.reward, next_state, at.terminated = self.env.step(self.state.get(0), self.action.get(0))
             self.state.put(1, next_state)
+            self.agent.glimpse(next_state)
 
     def step(self, stop: int) -> bool:
         """Make one move, and say whether to go on."""

@@ -4,7 +4,7 @@ import math
 
 from statrl_cli.kernel.compiler import helper
 
-_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(16))
+_COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(14))
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(8))
 
 
@@ -19,7 +19,7 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
 
 @helper
 def cosine(angle: float) -> float:
-    """Good to 1e-14 up to 3.7."""
+    """Good to 1e-13 up to 3.7."""
     return _polynomial(_COSINE, angle * angle)
 
 

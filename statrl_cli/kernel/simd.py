@@ -100,17 +100,17 @@ def _call(name: str) -> Any:
 @compiled_as(_elementwise(_call("fmuladd")))
 def multiply_add(a: Any, b: Any, c: Any) -> Block:
     """a * b + c."""
-    return a * b + c  # type: ignore[no-any-return]
+    return a * b + c
 
 
 @compiled_as(_elementwise(lambda builder, a, b: builder.fmul(a, b)))
 def multiply(a: Any, b: Any) -> Block:
-    return a * b  # type: ignore[no-any-return]
+    return a * b
 
 
 @compiled_as(_elementwise(lambda builder, a, b: builder.fadd(a, b)))
 def add(a: Any, b: Any) -> Block:
-    return a + b  # type: ignore[no-any-return]
+    return a + b
 
 
 def _select_positive(builder: Any, test: Any, kept: Any) -> Any:
@@ -143,7 +143,7 @@ def _reduction(combine: Any) -> Any:
 
 @compiled_as(_reduction(lambda builder, a, b: builder.fadd(a, b)))
 def total(block: Block) -> float:
-    return block.sum()  # type: ignore[no-any-return]
+    return block.sum()
 
 
 def _generate_at_least(block: Any, floor: Any) -> Any:

@@ -111,7 +111,7 @@ def _aim(results: Results, metric: str | None, prefer: Preference) -> tuple[str,
 def _scores(results: Results, metric: str) -> tuple[pd.DataFrame, Array, Array]:
     """The configurations; and by configuration and run, the score and whether there was such a run."""
     if "runs" not in results.tables:
-        raise InputError("this needs each run's score: run statrl sweep with --per-run")
+        raise InputError("this needs each run's score: sweep with --per-run, or in Python per_run=True")
     rows = results["runs"][results["runs"]["metric"] == metric]
     configuration = rows.groupby(results.keys, sort=False, dropna=False).ngroup().to_numpy()
     run, runs = pd.factorize(rows["run"], sort=True)

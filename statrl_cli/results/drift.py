@@ -19,4 +19,5 @@ def drift(fresh: Results, stored: Results) -> str:
         return "no drift from the stored results"
     noise = np.hypot(sampling_error(new["sd"], new["runs"]), sampling_error(old["sd"], old["runs"]))
     beyond = moved & ~(np.abs(new["mean"] - old["mean"]) <= noise)
-    return f"{moved.sum()} of {len(new)} means differ from the stored results, {beyond.sum()} by more than sampling error"
+    differing = f"{moved.sum()} of {len(new)} means differ from the stored results"
+    return f"{differing}, {beyond.sum()} by more than sampling error"

@@ -141,7 +141,7 @@ def check_expectations(results: Results, entries: list[Expectation], narrowed: b
     findings: list[Finding] = []
     for position, entry in enumerate(entries):
         where = {**entry.where, **entry.times, **({"metric": entry.metric} if entry.metric else {})}
-        cases = (
+        cases: list[tuple[dict[str, str], Any]] = (
             [({entry.by or "": key}, value) for key, value in entry.value.items()]
             if isinstance(entry.value, dict)
             else [({}, entry.value)]

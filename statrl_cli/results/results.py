@@ -17,6 +17,9 @@ class Results:
     reused_runs: int = 0  # taken from checkpoints
     computed_runs: int = 0
 
+    def __repr__(self) -> str:
+        return f"Results({', '.join(f'{name}: {len(table):,} rows' for name, table in self.tables.items())})"
+
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
             raise unknown("table", name, self.tables)

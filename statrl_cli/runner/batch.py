@@ -31,7 +31,9 @@ def _rounds(learner: Batch, trial: Trial, times: list[int]) -> Iterator[tuple[in
 def _looks(plan: Plan, learner: Batch, run: int) -> Iterator[tuple[int, int, Estimate]]:
     seed = plan.configuration.settings.seed
     if plan.unit == "iterations":
-        yield from _rounds(learner, Trial(seed, run, plan.timeline and plan.timeline.budget), plan.looks)
+        yield from _rounds(
+            learner, Trial(seed, run, plan.timeline.budget if plan.timeline else None), plan.looks
+        )
         return
     for time in plan.looks:
         for _, taken, estimate in _rounds(learner, Trial(seed, run, **{plan.unit: time}), [END]):

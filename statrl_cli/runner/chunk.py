@@ -35,7 +35,7 @@ def moments(samples: Array) -> Array:
     """Over the first axis, leaving out what is not finite."""
     found = np.zeros((3, math.prod(samples.shape[1:])))
     with using_jit(True):  # there is nothing here to step through
-        _accumulate(np.require(samples, float, "CW").reshape(len(samples), found.shape[1]), *found)
+        _accumulate(np.require(samples, float, ["C", "W"]).reshape(len(samples), found.shape[1]), *found)
     return found.reshape(3, *samples.shape[1:])
 
 

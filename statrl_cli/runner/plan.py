@@ -123,7 +123,7 @@ def _budget(configuration: Configuration, traits: Traits, problem: Problem) -> t
     settings = configuration.settings
     unit = next((unit for unit in TIME_COLUMNS if getattr(settings, unit)), None)
     if not traits.online:
-        return unit or "iterations", unit and getattr(settings, unit)
+        return unit or "iterations", getattr(settings, unit) if unit else None
     if unit == "iterations":
         raise InputError(
             f"{configuration.agent.type} learns online, so its budget is episodes or steps", (unit,)

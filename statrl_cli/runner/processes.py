@@ -57,7 +57,7 @@ class LocalWorkers:
             future = self._pool.submit(compute_elsewhere, self._bundle, plan.configuration, runs, self._jit)
             while not futures.wait([future], POLL_SECONDS).done:
                 stop_if_asked()
-            return future.result()  # type: ignore[no-any-return]
+            return future.result()
         except loky.BrokenProcessPool as error:
             self.close()
             raise RunError("a worker process died; it may have run out of memory") from error

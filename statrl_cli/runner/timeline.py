@@ -9,9 +9,8 @@ from statrl_cli.arrays import Array
 from statrl_cli.errors import InputError
 from statrl_cli.spec.models import MAX_POINTS, Last, Settings, Spacing
 
-DEFAULT_POINTS = 1000
 DEFAULT_PROBES = 100  # looking at an estimate costs far more than tallying an episode
-DEFAULT_LOG_POINTS = 100
+_NAMED = {"linear": Spacing(count=1000), "log": Spacing(count=100, log=True)}
 
 
 def _spaced(budget: int, count: int, log: bool) -> Array:
@@ -56,11 +55,14 @@ def _timeline(
             raise InputError(f"has more than {MAX_POINTS:,} points", ("points",))
         points, log = np.unique([time for time in given if 0 < time < budget] + [budget]), True
     else:
-        count = {"linear": DEFAULT_POINTS, "log": DEFAULT_LOG_POINTS}.get(
-            given, getattr(given, "count", given)
-        )  # type: ignore[arg-type]
-        log = given == "log" or getattr(given, "log", False)
-        points = _spaced(budget, count, log)  # type: ignore[arg-type]
+        spacing = (
+            _NAMED[given]
+            if isinstance(given, str)
+            else Spacing(count=given)
+            if isinstance(given, int)
+            else given
+        )
+        points, log = _spaced(budget, spacing.count, spacing.log), spacing.log
     window_starts = points - 1 if log and unit != "steps" else np.append(0, points[:-1])
     thinning = -(-len(points) // DEFAULT_PROBES) if given == "linear" else 1
     probes = np.unique([0, *points[thinning - 1 :: thinning], budget])

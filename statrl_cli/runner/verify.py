@@ -94,7 +94,7 @@ def fault_of(plan: Plan) -> str | None:
     try:
         plain, again = (compute(watched, range(2), jit=not plan.traits.online) for _ in range(2))
         if not _alike(plain, again):
-            return "the same runs gave other numbers the second time: keep all state in the part's own arrays, and draw from its rng"
+            return "the same runs differ the second time: keep all state in the part's arrays, and draw from its rng"
         if not _alike(plain, compute(short, range(2))):
             return (
                 "compiled and plain runs differ: look for a global that changes, or an integer that overflows"

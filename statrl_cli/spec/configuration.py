@@ -9,6 +9,14 @@ from statrl_cli.registry import Choice
 from statrl_cli.spec.models import Record, Settings
 
 
+def written_at(origins: dict[KeyPath, KeyPath], path: KeyPath) -> KeyPath:
+    """The spec's key for a path that starts with `agent`, `env` or a top-level key."""
+    for end in range(len(path), 0, -1):
+        if path[:end] in origins:
+            return origins[path[:end]] + path[end:]
+    return path
+
+
 @dataclass(frozen=True)
 class ProblemChoice:
     env: Choice | None
@@ -31,11 +39,7 @@ class Configuration:
     origins: dict[KeyPath, KeyPath] = field(repr=False)  # where in the spec each part of it was written
 
     def written_at(self, path: KeyPath) -> KeyPath:
-        """The spec's key for a path that starts with `agent`, `env` or a top-level key."""
-        for end in range(len(path), 0, -1):
-            if path[:end] in self.origins:
-                return self.origins[path[:end]] + path[end:]
-        return path
+        return written_at(self.origins, path)
 
     def describe(self) -> str:
         named = [

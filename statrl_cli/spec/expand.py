@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from statrl_cli.errors import InputError, KeyPath, under, unknown
 from statrl_cli.parameters import as_number
-from statrl_cli.registry import Choice, Slot
+from statrl_cli.registry import Choice, Slot, components
 from statrl_cli.spec.choices import assigned, parameter_paths, resolve, written_out
-from statrl_cli.spec.configuration import Configuration, ProblemChoice
+from statrl_cli.spec.configuration import Configuration, ProblemChoice, written_at
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment, Settings, Span
 from statrl_cli.spec.validation import validated
 
@@ -54,10 +54,17 @@ def column_of(axis: str) -> str:
     return f"agent.{axis}" if axis in _TABLE_COLUMNS else axis
 
 
+def _typed(label: str, given: Any) -> Any:
+    """A label that is an agent's name serves as its type too."""
+    if label in components["agent"] and isinstance(given, dict | None):
+        return {"type": label, **(given or {})}
+    return given
+
+
 def labelled(agents: Any) -> dict[str, tuple[Any, KeyPath]]:
     """Each agent by its label, with its place in the spec."""
     if isinstance(agents, dict) and agents:
-        return {str(label): (given, ("agents", label)) for label, given in agents.items()}
+        return {str(label): (_typed(label, given), ("agents", label)) for label, given in agents.items()}
     found: dict[str, tuple[Any, KeyPath]] = {}
     for position, given in enumerate(agents if isinstance(agents, list) else [agents]):
         with under("agents", position):
@@ -72,7 +79,7 @@ def labelled(agents: Any) -> dict[str, tuple[Any, KeyPath]]:
 
 def axis_values(given: Any) -> list[Any]:
     if isinstance(given, dict) and "type" not in given:
-        return validated(Span, given).values()  # type: ignore[no-any-return]
+        return validated(Span, given).values()
     values = given if isinstance(given, list) else [given]
     if not values:
         raise InputError("an axis needs at least one value")
@@ -192,15 +199,12 @@ class Expander:
             for regime, point in self._points({**self.axes, **own_axes}, one_point):
                 draft, keys = replace(base), dict.fromkeys(self.keys) | {"agent": label}
                 keys |= {} if regime is None else {"regime": regime}
-                configuration = Configuration(
-                    *[None] * 3, metrics, self.experiment.record, needs, keys, draft.origins
-                )  # type: ignore[arg-type]
                 try:
                     self._lay(draft, {**self.params, **self.regimes[regime], **point}, point, keys)
                     if tuple(keys.values()) not in found:
-                        found[tuple(keys.values())] = self._finished(configuration, draft)
+                        found[tuple(keys.values())] = self._finished(draft, keys, needs, metrics)
                 except InputError as error:
-                    error.path = replace(configuration, origins=draft.origins).written_at(error.path)
+                    error.path = written_at(draft.origins, error.path)
                     raise
         return list(found.values())
 
@@ -234,7 +238,9 @@ class Expander:
             self._resolved[key] = work_out(given)
         return self._resolved[key]
 
-    def _finished(self, configuration: Configuration, draft: _Draft) -> Configuration:
+    def _finished(
+        self, draft: _Draft, keys: dict[str, Any], needs: frozenset[str], metrics: tuple[str, ...]
+    ) -> Configuration:
         settings: Settings = self._once("settings", draft.top, lambda top: validated(Settings, top))
         if len(budgets := [unit for unit in TIME_COLUMNS if getattr(settings, unit)]) > 1:
             raise InputError(
@@ -249,7 +255,9 @@ class Expander:
             agent = resolve(AGENT, draft.agent, self.files, ("agent",))
         log = (self.experiment.data, tuple(self.experiment.columns.items()))
         problem = ProblemChoice(env, *log, settings.gamma, settings.horizon, settings.max_steps)
-        return replace(configuration, problem=problem, agent=agent, settings=settings, origins=draft.origins)
+        return Configuration(
+            problem, agent, settings, metrics, self.experiment.record, needs, keys, draft.origins
+        )
 
     def _check_all_taken(self) -> None:
         """A name that nothing takes is a mistake. One that the agents or an axis override is not."""

@@ -57,7 +57,7 @@ def json_schema() -> dict[str, Any]:
             )
         definitions[kind] = {"anyOf": forms}
     root, agent = of(Experiment), _reference("agent")
-    shapes = {
+    shapes: dict[str, dict[str, Any]] = {
         "env": _reference("env"),
         "agents": {
             "anyOf": [

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from statrl_cli.errors import InputError, under, unknown
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.registry import Choice
+from statrl_cli.registry import Choice, components
 from statrl_cli.spec.configuration import Configuration
 from statrl_cli.spec.expand import Expander
 from statrl_cli.spec.figures import FIGURE_KINDS, Figure
@@ -70,12 +70,15 @@ def _figure(entry: Any) -> Figure:
     kind = entry.get("kind", "curves") if isinstance(entry, dict) else "curves"
     if not isinstance(kind, str) or kind not in FIGURE_KINDS:
         raise unknown("kind of figure", kind, FIGURE_KINDS, ("kind",))
-    return validated(FIGURE_KINDS[kind], entry)  # type: ignore[no-any-return]
+    return validated(FIGURE_KINDS[kind], entry)
 
 
 def _experiment(written: Any, files: dict[str, Any]) -> Experiment:
     if not isinstance(written, dict):
         raise InputError("a spec is a mapping with at least `env` and `agents`")
+    parameters = {name for component in components["agent"].values() for name in component.parameters}
+    for name in sorted(written.keys() & parameters - Experiment.model_fields.keys()):
+        raise InputError(f"this is a parameter of agents, so write params: {{{name}: ...}}", (name,))
     experiment: Experiment = validated(Experiment, written, files)
     if experiment.env is None and experiment.data is None and "env" not in experiment.sweep:
         raise InputError("needs an `env`, or a log as `data`")
@@ -129,7 +132,7 @@ def make_spec(
             experiment = experiment.model_copy(update={"figures": None, "expect": []})
         needs = {table for entry in experiment.expect for table in entry.needs()}
         for figure in figures:
-            x = getattr(figure, "x", None)
+            x = getattr(figure, "x", "")
             needs |= figure.needs(x if x in TIME_COLUMNS.values() else "episode")
         if one_point or not expander.axis_names:
             needs.add("curves")

@@ -53,6 +53,14 @@ class Source:
             raise InputError(": ".join([*place, str(error)])) from error.__cause__
 
 
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _spans_lines(event: Any) -> bool:
+    return bool(event.end_mark.line > event.start_mark.line)
+
+
 class _Reader:
     """Builds values straight from the parser's events, so that limits apply before anything has grown."""
 
@@ -62,10 +70,10 @@ class _Reader:
         self.count = 0
 
     def refuse(self, event: Any, cause: str) -> InputError:
-        return InputError(f"{self.document.name}, line {event.start_mark.line + 1}: {cause}")
+        return InputError(f"{self.document.name}, line {_line(event)}: {cause}")
 
     def read(self) -> Any:
-        roots = []
+        roots: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.NodeEvent):
                 if roots and roots[0] is not None:
@@ -76,7 +84,7 @@ class _Reader:
     def value(self, event: Any, path: KeyPath) -> Any:
         if len(path) > MAX_DEPTH:
             raise self.refuse(event, f"nested more than {MAX_DEPTH} deep")
-        self.document.lines.setdefault(path, event.start_mark.line + 1)
+        self.document.lines.setdefault(path, _line(event))
         before = self.count
         self.count += 1
         if isinstance(event, yaml.AliasEvent):
@@ -90,6 +98,10 @@ class _Reader:
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise self.refuse(event, "tags have no meaning in a spec")
         if isinstance(event, yaml.ScalarEvent):
+            if path[-1:] == ("map",) and event.style in ("", None, ">") and _spans_lines(event):
+                raise self.refuse(
+                    event, "YAML would join these rows into one line; write `map: |` above them"
+                )
             plain = event.implicit[0] and event.tag is None
             value = _WORDS.get(event.value.lower(), plain_number(event.value)) if plain else event.value
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -119,8 +131,12 @@ class _Reader:
                     key,
                     f"'{key.value}' is given twice, first on line {self.document.lines[*path, key.value]}",
                 )
-            self.document.lines[*path, key.value] = key.start_mark.line + 1
+            self.document.lines[*path, key.value] = _line(key)
             own[key.value] = self.value(next(self.events), (*path, key.value))
+            if key.value.isdigit() and own[key.value] is None:
+                raise self.refuse(
+                    key, f"'{key.value}' stands alone after a comma; write decimals with a point"
+                )
         merged = own.pop("<<", [])
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, dict):
@@ -142,12 +158,13 @@ def read_yaml(text: bytes, name: str) -> Document:
         tab = (
             "; indent with spaces, not tabs" if b"\t" in b"".join(text.splitlines()[line - 1 : line]) else ""
         )
+        hint = tab or ("; quote text that holds a colon" if "mapping values" in str(error.problem) else "")
         opened = (
             f" ({error.context}, line {error.context_mark.line + 1})"
             if error.context and error.context_mark
             else ""
         )
-        raise InputError(f"{name}, line {line}: not valid YAML: {error.problem}{opened}{tab}") from None
+        raise InputError(f"{name}, line {line}: not valid YAML: {error.problem}{opened}{hint}") from None
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         if isinstance(error, InputError):
             raise

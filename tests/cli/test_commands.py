@@ -19,7 +19,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def test_help_imports_no_heavy_library():
-    code = "import sys, statrl_cli.cli.main; print({'numpy', 'numba', 'pandas', 'matplotlib', 'pydantic', 'rich'} & set(sys.modules))"
+    heavy = {"numpy", "numba", "pandas", "matplotlib", "pydantic", "rich"}
+    code = f"import sys, statrl_cli.cli.main; print({heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -72,7 +72,12 @@ def test_a_map_as_people_type_it():
 
 @pytest.mark.parametrize(
     ("map", "cause"),
-    [("S.\n...G", "line 2 of the map has 4 cells"), ("S.\n?G", "line 2 .* '\\?'"), ("S#G", "state '0,0'")],
+    [
+        ("S.\n...G", "line 2 of the map has 4 cells"),
+        ("S.\n?G", "line 2 .* '\\?'"),
+        ("S#G", "state '0,0'"),
+        ("S.. ..G", "joined the rows"),
+    ],
 )
 def test_a_bad_map_names_the_cause(map, cause):
     with pytest.raises(InputError, match=cause):

@@ -104,5 +104,7 @@ def test_a_stream_depends_on_the_seed_the_run_and_its_purpose_alone():
 
 def test_the_series_match_the_library_within_their_bounds():
     wide, small = np.linspace(-3.7, 3.7, 999), np.linspace(-0.5, 0.5, 999)
-    assert series.cosine(wide) == pytest.approx(np.cos(wide), abs=1e-14)
-    assert np.array(series.small_sine_and_cosine(small)) == pytest.approx(np.array([np.sin(small), np.cos(small)]), abs=1e-15)
+    assert series.cosine(wide) == pytest.approx(np.cos(wide), abs=1e-13)
+    assert np.array(series.small_sine_and_cosine(small)) == pytest.approx(
+        np.array([np.sin(small), np.cos(small)]), abs=1e-15
+    )

@@ -49,7 +49,7 @@ def test_diverging_step_sizes_are_counted_and_the_sweep_goes_on():
         [3, 0, 0],
         1,
     )
-    assert "td, alpha=3: 3 of 3 runs diverged" in results.manifest["notes"][0]
+    assert "td, alpha=3; td, alpha=4: 3 of 3 runs diverged" in results.manifest["notes"][0]
 
 
 def test_rms_error_leaves_out_terminal_states():
