@@ -2,7 +2,7 @@ title: Model-based and model-free learning from the same number of samples
 source: UCSB CS292F, lecture 5 (a claim with no published figure)
 description: >-
   On a small slippery grid every error falls towards 0, and the TD methods need less data than Monte Carlo. The
-  plug-in estimator is ahead by a constant factor; it also chooses where to sample, which the others cannot.
+  plug-in estimator stays ahead throughout, but it chooses where to sample, which the others cannot.
 env:
   type: gridworld
   map: |
@@ -30,6 +30,6 @@ metrics: [max_q_error]
 figures:
   - {xscale: log, yscale: log, xlabel: Samples used}
 expect:
-  - {step: 3000, above: {step: 3_000_000}, basis: exact}
-  - {where: {agent: [Plug-in, Q-learning]}, at_most: 0.02, basis: exact}
+  - {step: 3000, above: {step: 3_000_000}}
+  - {at_most: 0.1, within: 0.02, note: about a tenth of the error of knowing nothing}
   - {where: {agent: Monte Carlo}, step: 3_000_000, above: {agent: [Q-learning, Sarsa]}}

@@ -27,6 +27,9 @@ def explain() -> Iterator[None]:
         cause = next((line for line in lines if line and not line.startswith(_PREAMBLE)), "")
         if "NRT" in text or re.search(r"function (zeros|ones|empty|full|array|arange)", text):
             cause = _ALLOCATION
+        elif "Untyped global name" in text:
+            cause += "; mark a function of your own with @helper"
+        cause = next((line for line in lines if "needs all of its arguments" in line), cause)
         raise InputError(
             f"{_users_line(text)}cannot compile: {cause[:300]}\n"
             "Run with --no-jit to step through the same code as plain Python."

@@ -144,7 +144,8 @@ def _snapshots(
     weights = (
         every if record.weights == "all" or ("weights" in needs and not record.weights) else record.weights
     )
-    asked = dict(zip(SNAPSHOTS, (record.values, record.values, record.policy, weights, record.trajectory)))
+    by_action = record.values if problem.listed or "action_values" in needs else []
+    asked = dict(zip(SNAPSHOTS, (record.values, by_action, record.policy, weights, record.trajectory)))
     small = (
         problem.listed
         and problem.state_count * (1 if problem.actions is None else problem.action_count) <= LISTED_CELLS

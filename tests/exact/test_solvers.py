@@ -183,3 +183,10 @@ def test_plug_in_is_exact_after_one_sample_of_a_certain_problem():
     assert column(
         sweep(env="cliff_walking", agents=[{"type": "plug_in", "samples": 1}], runs=2)["summary"]
     ) == pytest.approx([0])
+
+
+@pytest.mark.parametrize("cap", [7, 301, 1000])
+def test_the_value_within_a_cap_is_a_geometric_sum_however_slowly_episodes_end(cap):
+    rows = [(0, 0, 0, 0.999, 1, False), (0, 0, 0, 0.001, 1, True)]
+    truth = truth_of(problem_of(rows, max_steps=cap))
+    assert truth.start_value(np.ones((1, 1))) == pytest.approx((1 - 0.999**cap) / 0.001)
