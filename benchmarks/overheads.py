@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from unittest import mock
 
 import statrl_cli as statrl
-from benchmarks.timing import Row, command, scratch, step_rate, sweep_command
+from benchmarks.timing import Row, command, scratch, sweep_command
 from statrl_cli.runner.checkpoints import Checkpoints
 
 SMALL = {"env": "cliff_walking", "agents": ["sarsa", "q_learning"], "runs": 20, "episodes": 100}
@@ -45,10 +45,10 @@ def measure() -> Iterator[Row]:
             yield f"statrl {words}, seconds", best, "about 2" if words.startswith("sweep") else ""
         yield "checkpoints on cliff_alpha, per cent", 100 * checkpoint_share(), "under 3"
 
-        one = {"env": "cliff_walking", "agents": ["q_learning"], "steps": 10_000}
-        rate = step_rate({**one, "runs": 20_000, "params": {"alpha": 0.5}})
-        for runs in (10, 100):
-            cost, _ = sweep_command(folder, {**one, "runs": runs, "sweep": GRID}, "--jobs", 2)
-            simulating = 10_000 * runs * one["steps"] / rate
-            what = f"10,000 configurations of {runs} runs x 10,000 steps in {cost.wall:.0f} s: share of two cores"
-            yield what, simulating / (2 * cost.wall), "at least 0.8"
+        for runs in (10, 100):  # simulating is what a sweep costs beyond the same with next to no steps
+            spec = {"env": "cliff_walking", "agents": ["q_learning"], "runs": runs, "sweep": GRID}
+            idle, full = (
+                sweep_command(folder, {**spec, "steps": steps}, "--jobs", 2)[0] for steps in (1, 10_000)
+            )
+            what = f"10,000 configurations of {runs} runs x 10,000 steps, {full.wall:.0f} s: share simulating"
+            yield what, (full.cpu - idle.cpu) / (2 * full.wall), "at least 0.8"

@@ -60,7 +60,7 @@ class Part(_Fields):
         return {name: getattr(self, name) for name in self._fields}
 
     def _replace(self, **changes: Any) -> Self:
-        return type(self)(**{**self._asdict(), **changes})
+        return type(self)(*{**self._asdict(), **changes}.values())
 
 
 def map_leaves(part: Any, change: Callable[[Any], Any]) -> Any:

@@ -23,7 +23,7 @@ from statrl_cli.runner import metrics
 from statrl_cli.runner.chunk import Chunk, merged
 from statrl_cli.runner.learners import functions_of, weighted_part
 from statrl_cli.runner.observer import Observer, tally_ratio
-from statrl_cli.runner.plan import BYTES_AT_ONCE, Plan, build
+from statrl_cli.runner.plan import Plan, build, runs_at_once
 
 
 class OnlineRuns:
@@ -39,8 +39,8 @@ class OnlineRuns:
         )
         times = [self.timeline.score_start, *plan.looks]
         if self.with_curves:
-            times = np.concatenate([times, self.timeline.points, self.timeline.window_starts])  # type: ignore[assignment]
-        self.edges = np.setdiff1d(times, [0])
+            times += [*self.timeline.points.tolist(), *self.timeline.window_starts.tolist()]
+        self.edges = np.array(sorted({*times} - {0}))
         self.run = new_run(
             context.env or context.simulator(context.env_rng),
             agent,
@@ -172,7 +172,7 @@ def compute_online(plan: Plan, runs: range) -> Chunk:
         size = bytes_per_run(online.parts)
         if size > MAX_RUN_BYTES or room > 2**32:
             raise RunError(f"a run outgrew the limit of {MAX_RUN_BYTES // 2**30} GB")
-        batch = range(first, min(first + max(2 * BYTES_AT_ONCE // size, 1), runs.stop))
+        batch = range(first, min(first + runs_at_once(size // 2 + 1), runs.stop))
         try:
             done.append(online.compute(batch))
             first = batch.stop

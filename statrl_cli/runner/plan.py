@@ -24,6 +24,7 @@ DEFAULT_EPISODES = 500
 DEFAULT_TEST_STEPS = 2000
 LISTED_CELLS = 20_000  # the value tables of larger problems are written only when asked for
 BYTES_AT_ONCE = 32 * 2**20
+FEWEST_LANES = 5
 END = -1  # the time of the last round, when there is no budget
 
 # A chunk is a fraction of a second's work, whatever `runs` and the number of jobs are.
@@ -38,6 +39,11 @@ def build(configuration: Configuration, room: int = FIRST_ROOM) -> tuple[Context
     alarm = alarm_at(float(configuration.settings.divergence_limit))
     context = Context(problem, log, configuration.metrics, room, alarm=alarm)
     return context, configuration.agent.build(context)
+
+
+def runs_at_once(bytes_each: int) -> int:
+    """Large runs wait on memory, so they gain the most from taking turns, and get more room for it."""
+    return max(BYTES_AT_ONCE // bytes_each, FEWEST_LANES if bytes_each <= 2 * BYTES_AT_ONCE else 1)
 
 
 def available_metrics(traits: Traits, problem: Problem) -> list[str]:
@@ -175,9 +181,10 @@ def _chunk_runs(
     if not traits.online:
         return 5 if problem.listed else 1
     steps = (budget or 1) * (_STEPS_AN_EPISODE if unit == "episodes" else 1) * (1 if traits.tabular else 4)
-    fitting = BYTES_AT_ONCE // (bytes_per_run(learner) + 64 * points)
-    most = min(max(_TABULAR_STEPS_A_CHUNK // steps, 5), fitting)
-    return max(size for size in _CHUNK_SIZES if size <= max(most, 1))
+    most = min(
+        max(_TABULAR_STEPS_A_CHUNK // steps, FEWEST_LANES), runs_at_once(bytes_per_run(learner) + 64 * points)
+    )
+    return max(size for size in _CHUNK_SIZES if size <= most)
 
 
 def plan_of(configuration: Configuration) -> Plan:
