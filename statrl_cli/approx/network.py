@@ -15,7 +15,17 @@ from statrl_cli.arrays import Array, shared
 from statrl_cli.context import Context, check_memory
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
-from statrl_cli.kernel.simd import add, load, multiply, multiply_add, store, total, where_positive
+from statrl_cli.kernel.simd import (
+    Block,
+    add,
+    load,
+    multiply,
+    multiply_add,
+    store,
+    total,
+    totals,
+    where_positive,
+)
 from statrl_cli.kernel.store import State, Store, store_for
 from statrl_cli.parameters import Count, FeatureMap, Positive
 from statrl_cli.registry import Doc, register
@@ -90,18 +100,19 @@ class Network(Function):
                 store(self.activations, layer.cells + unit, where_positive(sums, sums))
         last = self.layers[-1]
         for output in range(self.width):
-            dot = self.dot(self.head + output * last.units, self.activations, last)
+            dot = total(self.products(self.head + output * last.units, self.activations, last))
             value = dot + weights[np.uint64(self.head + self.width * last.units + output)]
             self.row[output] = value if self.available.allows(state, output) else -np.inf
         return start
 
-    def dot(self, row: int, cells: Array, layer: Layer) -> float:
+    def products(self, row: int, cells: Array, layer: Layer) -> Block:
+        """A block whose total is the dot product of a row of weights and the layer's cells."""
         sums = multiply(load(self.weights, row, _LIKE), load(cells, layer.cells, _LIKE))
         for unit in range(BLOCK, layer.units, BLOCK):
             sums = multiply_add(
                 load(self.weights, row + unit, _LIKE), load(cells, layer.cells + unit, _LIKE), sums
             )
-        return total(sums)
+        return sums
 
     def values(self, state: State) -> Row:
         self.forward(state)
@@ -129,11 +140,23 @@ class Network(Function):
             self.sink[np.uint64(self.head + self.width * last.units + output)] += np.float32(scales[output])
         for depth in range(len(self.layers) - 1, 0, -1):
             layer, below = self.layers[depth], self.layers[depth - 1].cells
-            for source in range(layer.inputs):
-                cell = np.uint64(below + source)
-                activation, back = self.activations[cell], self.dot(layer.row(source), self.slopes, layer)
-                self.slopes[cell] = back * np.float32(activation > 0)
-                self.add_to_row(layer.row(source), activation, self.slopes, layer)
+            for source in range(0, layer.inputs, 4):
+                rows = layer.row(source), layer.row(source + 1), layer.row(source + 2), layer.row(source + 3)
+                back = totals(
+                    self.products(rows[0], self.slopes, layer),
+                    self.products(rows[1], self.slopes, layer),
+                    self.products(rows[2], self.slopes, layer),
+                    self.products(rows[3], self.slopes, layer),
+                )
+                store(
+                    self.slopes,
+                    below + source,
+                    where_positive(load(self.activations, below + source, rows), back),
+                )
+                for k in range(4):
+                    self.add_to_row(
+                        rows[k], self.activations[np.uint64(below + source + k)], self.slopes, layer
+                    )
             self.add_to_row(layer.start, np.float32(1), self.slopes, layer)
         first = self.layers[0]
         for entry in range(self.groups * self.features.active):

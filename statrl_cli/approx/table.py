@@ -12,12 +12,17 @@ from statrl_cli.context import Context, check_memory
 from statrl_cli.errors import InputError, RunError
 from statrl_cli.kernel.contract import OutOfRoom
 from statrl_cli.kernel.random import scramble
+from statrl_cli.kernel.simd import prefetch
 from statrl_cli.kernel.store import State, Store, store_for
 from statrl_cli.parameters import Count, Number
 from statrl_cli.registry import register
 
 
 class Table(Function):
+    def glimpse(self, state: int) -> None:
+        prefetch(self.weights, state * self.width)
+        prefetch(self.weights, (state + 1) * self.width - 1)
+
     def values(self, state: int) -> Row:
         return Row(self.weights, state * self.width, self.width, self.uneven)
 

@@ -11,6 +11,7 @@ from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small, record
 from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.simd import prefetch
 
 FEW_OUTCOMES = 4
 _ENDS = 1 << 31  # added to a next state, to keep a row at 16 bytes
@@ -104,6 +105,11 @@ class Sampler(Environment):
         if self.noisy and self.noise[row] > 0:
             reward += self.noise[row] * self.rng.normal()
         return reward, next_state & (_ENDS - 1), next_state >= _ENDS
+
+    def glimpse(self, state: int, action: int) -> None:
+        if self.few > 1:
+            prefetch(self.outcomes, (state * self.actions + action) * self.few)
+            prefetch(self.outcomes, (state * self.actions + action + 1) * self.few - 1)
 
     def instant(self) -> bool:
         return self.few == 1

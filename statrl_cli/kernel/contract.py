@@ -18,6 +18,9 @@ class Environment(Part):
         """The reward, the next state, and whether the episode terminated."""
         raise NotImplementedError
 
+    def glimpse(self, state: State, action: Action) -> None:
+        """A chance to fill caches before `step`. It must change the speed alone."""
+
     def instant(self) -> bool:
         """Whether a step is a single look-up. It changes the speed, never the numbers."""
         return False

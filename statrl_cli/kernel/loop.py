@@ -102,6 +102,7 @@ class Run(Part):
         else:
             self.action.put(0, self.agent.step(state, action, reward, next_state))
             self.state.put(0, next_state)
+            self.env.glimpse(next_state, self.action.get(0))
             if at.left != 0 and not self.env.truncated():
                 return True
         return self.settle(state, next_state, terminated, stop)

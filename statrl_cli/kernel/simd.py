@@ -71,6 +71,23 @@ def store(cells: Array, start: int, block: Block) -> None:
     cells[start : start + len(block)] = block
 
 
+def _generate_prefetch(cells: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.gep(context.make_array(cells)(context, builder, args[0]).data, [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        reading_soon_as_data = [cgutils.int32_t(code) for code in (0, 3, 1)]
+        builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), *reading_soon_as_data])
+        return context.get_dummy_value()
+
+    return types.none(cells, types.int64), generate
+
+
+@compiled_as(_generate_prefetch)
+def prefetch(cells: Array, index: int) -> None:
+    """Have the processor start fetching this cell."""
+
+
 def _elementwise(combine: Any) -> Any:
     """The generator of an operation on blocks, where a number stands for a block full of it."""
 
@@ -124,24 +141,38 @@ def where_positive(test: Block, kept: Block) -> Block:
     return np.where(test > 0, kept, 0).astype(kept.dtype)
 
 
-def _reduction(combine: Any) -> Any:
-    def generator(block: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            vector, size = args[0], block.size
-            while size > 1:  # fold the upper half onto the lower; sizes are powers of two
-                size //= 2
-                halves = [
-                    builder.shuffle_vector(vector, vector, _indices(range(k, k + size))) for k in (0, size)
-                ]
-                vector = combine(builder, *halves)
-            return builder.extract_element(vector, cgutils.int32_t(0))
+def _generate_totals(*blocks: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def fold(a: Any, b: Any, run: int) -> Any:
+            """Add the two halves of every run of items in a and b, and join the results."""
+            places = range(2 * a.type.count if b is not a else a.type.count)
+            halves = [[k for k in places if (k % run >= run // 2) == upper] for upper in (False, True)]
+            return builder.fadd(*(builder.shuffle_vector(a, b, _indices(half)) for half in halves))
 
-        return block.dtype(block), generate
+        vectors, run = list(args), blocks[0].size
+        while run > 1:
+            pairs = zip(vectors[::2], vectors[1::2] or vectors)
+            vectors, run = [fold(a, b, run) for a, b in pairs], run // 2
+        return vectors[0]
 
-    return generator
+    return _BlockType(blocks[0].dtype, len(blocks))(*blocks), generate
 
 
-@compiled_as(_reduction(lambda builder, a, b: builder.fadd(a, b)))
+@compiled_as(_generate_totals)
+def totals(*blocks: Block) -> Block:
+    """Each block's total, for far less than adding them up one by one. Sizes are powers of two."""
+    return np.sum(blocks, axis=1)
+
+
+def _generate_total(block: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        alone = _generate_totals(block)[1](context, builder, signature, args)
+        return builder.extract_element(alone, cgutils.int32_t(0))
+
+    return block.dtype(block), generate
+
+
+@compiled_as(_generate_total)
 def total(block: Block) -> float:
     return block.sum()
 
