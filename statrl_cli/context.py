@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from statrl_cli.arrays import Array
-from statrl_cli.envs.problem import DEFAULT_MAX_STEPS, Problem
+from statrl_cli.envs.problem import Problem
 from statrl_cli.errors import InputError
 from statrl_cli.kernel.contract import Alarm, Environment, alarm_at
 from statrl_cli.kernel.loop import new_clock
@@ -32,7 +32,7 @@ class Context:
 
     @property
     def max_steps(self) -> int:
-        return self.problem.max_steps or max(DEFAULT_MAX_STEPS, self.problem.horizon or 0)
+        return self.problem.step_cap
 
     def simulator(self, rng: Random) -> Environment:
         if self.problem.simulator is None:

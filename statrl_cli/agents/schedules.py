@@ -1,7 +1,7 @@
 """Step sizes and exploration rates: constant, or falling with episodes or with visits."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,7 +11,12 @@ from statrl_cli.errors import InputError
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State
 from statrl_cli.parameters import Count, NonNegative
-from statrl_cli.registry import Choice, register
+from statrl_cli.registry import Choice, Doc, register
+
+Start = Annotated[NonNegative, Doc("the first rate")]
+Offset = Annotated[NonNegative, Doc("larger values delay the fall")]
+Power = Annotated[NonNegative, Doc("how steeply it falls")]
+Floor = Annotated[NonNegative, Doc("the lowest rate")]
 
 
 @dataclass(frozen=True)
@@ -102,20 +107,14 @@ def constant(context: Context, use: Use, value: NonNegative) -> Schedule:
 def by_episode(
     context: Context,
     use: Use,
-    start: NonNegative = 1.0,
-    offset: NonNegative = 0.0,
-    power: NonNegative = 1.0,
-    floor: NonNegative = 0.0,
+    start: Start = 1.0,
+    offset: Offset = 0.0,
+    power: Power = 1.0,
+    floor: Floor = 0.0,
 ) -> Schedule:
     """Falls with n, the episode's number, from 1.
 
-        max(floor, start * ((offset + 1) / (offset + n)) ^ power)
-
-    Parameters:
-        start: the first rate
-        offset: larger values delay the fall
-        power: how steeply it falls
-        floor: the lowest rate
+    max(floor, start * ((offset + 1) / (offset + n)) ^ power)
     """
     use.check(start=start, floor=floor)
     return ByEpisode(Decay(*map(float, (start, offset, power, floor))), context.clock, np.zeros(2))
@@ -125,20 +124,14 @@ def by_episode(
 def by_visits(
     context: Context,
     use: Use,
-    start: NonNegative = 1.0,
-    offset: NonNegative = 0.0,
-    power: NonNegative = 1.0,
-    floor: NonNegative = 0.0,
+    start: Start = 1.0,
+    offset: Offset = 0.0,
+    power: Power = 1.0,
+    floor: Floor = 0.0,
 ) -> Schedule:
     """Falls with n, the updates of this estimate (for epsilon, the visits to this state). By default 1/n.
 
-        max(floor, start * ((offset + 1) / (offset + n)) ^ power)
-
-    Parameters:
-        start: the first rate
-        offset: larger values delay the fall
-        power: how steeply it falls
-        floor: the lowest rate
+    max(floor, start * ((offset + 1) / (offset + n)) ^ power)
     """
     use.check(start=start, floor=floor)
     if not context.problem.listed:

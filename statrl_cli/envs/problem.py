@@ -102,6 +102,10 @@ class Problem:
             raise InputError("this needs a problem with a finite set of actions")
         return len(self.actions)
 
+    @property
+    def step_cap(self) -> int:
+        return self.max_steps or max(DEFAULT_MAX_STEPS, self.horizon or 0)
+
     def known_model(self, purpose: str) -> Model:
         if self.model is None:
             raise InputError(f"{purpose} needs a finite problem whose model is known")

@@ -63,10 +63,6 @@ def value_sweeps(model: Model, gamma: float, tolerance: float = 1e-9) -> Iterato
         old, new = new, old
 
 
-def value_iteration(model: Model, gamma: float) -> Array:
-    return deque(value_sweeps(model, gamma), maxlen=1)[0][0]
-
-
 def backward_induction(model: Model, gamma: float) -> Array:
     """With a horizon, later states come later in the table, so one sweep from its end is exact."""
     values = np.zeros(model.states)

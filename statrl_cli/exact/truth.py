@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from statrl_cli.arrays import Array
-from statrl_cli.envs.problem import DEFAULT_MAX_STEPS, Problem
+from statrl_cli.envs.problem import Problem
 from statrl_cli.errors import InputError
 from statrl_cli.estimate import best_actions, evenly
 from statrl_cli.exact import solvers
@@ -106,7 +106,7 @@ class Truth:
     def start_value(self, policy: Array, gamma: float | None = None) -> float:
         """The mean return of an episode within the cap on its steps, discounted by `gamma` or the problem's."""
         gamma = self.gamma if gamma is None else gamma
-        cap = self.problem.max_steps or max(DEFAULT_MAX_STEPS, self.model.horizon or 0)
+        cap = self.problem.step_cap
         return self._remember(
             gamma, policy, lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap))
         )
