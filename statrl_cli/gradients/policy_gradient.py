@@ -15,9 +15,9 @@ from statrl_cli.fitted.evaluation import fit_state_values
 from statrl_cli.fitted.returns import sums_to_go
 from statrl_cli.fitted.time_models import regressor_of
 from statrl_cli.gradients.actors import ActorFunction, LearnSigma, Sigma
-from statrl_cli.gradients.exact_gradient import rounds_of
+from statrl_cli.gradients.exact_gradient import step_sizes
 from statrl_cli.gradients.held import HeldActor
-from statrl_cli.parameters import Count, NonNegative, Regressor
+from statrl_cli.parameters import Count, Rate, Regressor
 from statrl_cli.registry import register
 
 Estimator = Literal["whole_return", "reward_to_go", "baseline", "q", "advantage", "log_linear"]
@@ -68,7 +68,7 @@ class _Errors:
 @register("agent")
 def policy_gradient(
     context: Context,
-    alpha: NonNegative = 0.01,
+    alpha: Rate = 0.01,
     estimator: Estimator = "baseline",
     trajectories: Count = 10,
     actor: ActorFunction = "linear",
@@ -86,7 +86,7 @@ def policy_gradient(
     theta stays put.
 
     Parameters:
-        alpha: the step size
+        alpha: the step size: a number, or a schedule that counts rounds as episodes
         estimator: psi: the whole discounted return (with no further gamma^h), the reward to go R_h,
             R_h - b(s_h), the exact Q, the exact advantage, or that times the features in place of the score
         trajectories: for each round's gradient
@@ -112,7 +112,7 @@ def policy_gradient(
                 raise Diverged
             return moves
 
-        for count in rounds_of(trial):
+        for count, rate in enumerate(step_sizes(context, alpha, trial)):
             baseline = None
             if estimator == "baseline":
                 baseline = fit_state_values(
@@ -125,7 +125,7 @@ def policy_gradient(
                 "return": moves.reward.sum(),
                 "discounted_return": moves.reward @ context.gamma**moves.time,
             }
-            held.step(alpha)
+            held.step(rate)
             yield held.estimate(**numbers, **{name: total / trajectories for name, total in returns.items()})
 
     metrics = ("return", "discounted_return", *(GRADIENT_METRICS if known else ()))

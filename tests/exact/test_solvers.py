@@ -153,9 +153,8 @@ def test_rounding_neither_hides_a_tie_nor_keeps_policy_iteration_going():
 
 @pytest.mark.parametrize(("reward", "value"), [(1, 100), (0, 0)])
 def test_value_iteration_does_not_stop_early_on_a_self_loop(reward, value):
-    assert last_estimate(
-        problem_of([(0, 0, 0, 1, reward, False)], gamma=0.99), type="value_iteration"
-    ).values(None) == pytest.approx([value], abs=1e-8)
+    loop = problem_of([(0, 0, 0, 1, reward, False)], gamma=0.99)
+    assert last_estimate(loop, type="value_iteration").values(None) == pytest.approx([value], abs=1e-8)
 
 
 @pytest.mark.parametrize(
