@@ -13,7 +13,18 @@ points: 10
 metrics: [return]
 record: {values: [10_000]}
 figures:
-  - {kind: heatmap, where: {agent: One run}, x: dealer_card, y: player_sum, panels: [usable_ace, episode], surface: true}
+  - &surfaces
+    kind: heatmap
+    title: Monte Carlo values of sticking on 20 or 21, with a usable ace
+    where: {agent: One run, usable_ace: 1}
+    x: dealer_card
+    y: player_sum
+    panels: episode
+    surface: true
+  - <<: *surfaces
+    name: no_ace
+    title: Monte Carlo values of sticking on 20 or 21, with no usable ace
+    where: {agent: One run, usable_ace: 0}
 expect:
   - {where: {agent: Mean of 40 runs}, value: -0.353554, basis: exact}
   - table: values
