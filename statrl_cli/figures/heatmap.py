@@ -119,6 +119,7 @@ def _surface(page: Page[Heatmap], panel: Panel, cells: pd.DataFrame, scale: Any,
         axis.set_pane_color("white")
     axes.tick_params(labelsize=style.small_font, pad=-0.2 * style.font)
     axes.tick_params("y", pad=0)
+    axes.tick_params("z", pad=0.3 * style.font)
     for set_label, own, name in (
         (axes.set_xlabel, page.entry.xlabel, cells.columns.name),
         (axes.set_ylabel, page.entry.ylabel, cells.index.name),
