@@ -63,6 +63,11 @@ def listed_policy(chances: Array) -> ListedPolicy:
     return ListedPolicy(table, fixed_if_small(table.shape[1]), table.ravel())
 
 
+def listed_chances(policy: Any) -> Array | None:
+    """A policy's probabilities by state and action, if it lists them."""
+    return policy.chances if isinstance(policy, ListedPolicy) else None
+
+
 def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
     if not problem.listed:
         return SamePolicy(

@@ -34,7 +34,7 @@ def _step_all(
             results[3 + which, k] = env.measure(which, state, next_state)
 
 
-def play_and_measure(
+def play(
     context: Context,
     act: Callable[[Array, np.random.Generator], Array],
     seed: int,
@@ -76,7 +76,3 @@ def play_and_measure(
             break
     episode, *columns = map(np.concatenate, zip(*moves))
     return Transitions(*columns).take(np.argsort(episode, kind="stable")), own
-
-
-def play(*args: Any, **kwargs: Any) -> Transitions:
-    return play_and_measure(*args, **kwargs)[0]

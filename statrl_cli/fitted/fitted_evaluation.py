@@ -1,9 +1,9 @@
 """Fitted policy evaluation as an agent. The two fits themselves are in evaluation.py."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
-from statrl_cli.agents.fixed_policies import ListedPolicy, uniform
+from statrl_cli.agents.fixed_policies import listed_chances, uniform
 from statrl_cli.context import Context
 from statrl_cli.errors import InputError
 from statrl_cli.estimate import Batch, Trial
@@ -37,10 +37,6 @@ def _fits_q(context: Context, function: str | None, off_policy: bool, policy_kno
     if function == "Q" and not policy_known and not context.problem.listed:
         raise InputError("Q needs a policy, since the log's own is unknown between its states", ("function",))
     return function == "Q"
-
-
-def _listed(policy: Any) -> Any:
-    return policy.chances if isinstance(policy, ListedPolicy) else None
 
 
 @register("agent")
@@ -101,8 +97,8 @@ def fitted_evaluation(
 
     features = None if by_action else fitting.regressor.features
     lines = {
-        "target": _listed(target),
+        "target": listed_chances(target),
         "features": features,
-        "behaviour": _listed(followed) if off_policy else None,
+        "behaviour": listed_chances(followed) if off_policy else None,
     }
     return batch_of(fitting, readings, resamples, control=False, **lines)

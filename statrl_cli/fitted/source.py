@@ -102,7 +102,7 @@ class Source:
             )
         count, cap = episodes or 1, min(steps or context.max_steps, context.max_steps)
         while True:
-            moves = play(
+            moves, _ = play(
                 context, acting(policy), trial.seed, trial.run, count, TRAINING_DRAWS + draw, max_steps=cap
             )
             if steps is None or len(moves) >= steps:

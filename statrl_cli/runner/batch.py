@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.agents.lockstep import play_and_measure
+from statrl_cli.agents.lockstep import play
 from statrl_cli.agents.rollout import Transitions
 from statrl_cli.arrays import Array
 from statrl_cli.context import Context
@@ -52,7 +52,7 @@ def _acting(context: Context, estimate: Estimate) -> Any:
 
 def _test(plan: Plan, context: Context, estimate: Estimate, run: int, time: int) -> Array:
     settings, starts = plan.configuration.settings, context.problem.test_starts
-    moves, own = play_and_measure(
+    moves, own = play(
         context,
         _acting(context, estimate),
         settings.seed,
@@ -80,9 +80,7 @@ def _trajectory(
     if run >= record.runs:
         return {}
     steps = min(record.steps, context.max_steps)
-    return {
-        run: play_and_measure(context, _acting(context, estimate), seed, run, 1, time + 1, max_steps=steps)[0]
-    }
+    return {run: play(context, _acting(context, estimate), seed, run, 1, time + 1, max_steps=steps)[0]}
 
 
 def _one_run(plan: Plan, context: Context, learner: Batch, run: int) -> Chunk:
@@ -91,7 +89,7 @@ def _one_run(plan: Plan, context: Context, learner: Batch, run: int) -> Chunk:
         for time, taken, estimate in _looks(plan, learner, run):
             counted = estimate.with_numbers(iterations=taken, converged=float(estimate.converged))
             test, moves = (
-                functools.partial(play, plan, context, estimate, run, time) for play in (_test, _trajectory)
+                functools.partial(look, plan, context, estimate, run, time) for look in (_test, _trajectory)
             )
             observer.look(time, counted, np.ones(1, bool), test, moves)  # type: ignore[arg-type]
             pending.pop(0)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from statrl_cli.agents.fixed_policies import ListedPolicy
+from statrl_cli.agents.fixed_policies import listed_chances
 from statrl_cli.approx.linear import Linear
 from statrl_cli.approx.table import Table, VisitedTable
 from statrl_cli.arrays import Array
@@ -45,10 +45,6 @@ def weighted_part(agent: Agent) -> Any:
     return part if hasattr(part, "listed_weights") and not isinstance(part, VisitedTable) else None
 
 
-def _chances(policy: Any) -> Array | None:
-    return policy.chances if isinstance(policy, ListedPolicy) else None
-
-
 def traits_of(learner: Any, problem: Problem) -> Traits:
     if isinstance(learner, Batch):
         provides = set(learner.provides)
@@ -67,7 +63,7 @@ def traits_of(learner: Any, problem: Problem) -> Traits:
         provides.add("act")
     if problem.actions is None or not control:
         provides -= {"policy"}
-    policies = [_chances(getattr(learner, name, None)) for name in ("target", "behaviour")]
+    policies = [listed_chances(getattr(learner, name, None)) for name in ("target", "behaviour")]
     v = functions.get("values")
     default = "rms_error" if not control and problem.model else "return"
     tabular = all(isinstance(getattr(part, "first", part), Table) for part in functions.values())
