@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from statrl_cli.agents.fixed_policies import uniform
-from statrl_cli.agents.rollout import collect
 from statrl_cli.approx.features import feature_matrix
-from statrl_cli.catalogue import load_components
-from statrl_cli.context import Context
+from statrl_cli.core.catalogue import load_components
+from statrl_cli.core.registry import Slot
 from statrl_cli.envs.car_on_hill import car_on_hill
-from statrl_cli.estimate import Estimate, Trial
-from statrl_cli.fitted.log import Log, load_log
+from statrl_cli.experience.rollout import collect
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.registry import Slot
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Estimate, Trial
+from statrl_cli.offline.log import Log, load_log
+from statrl_cli.policies.fixed import uniform
 from statrl_cli.spec.choices import resolve
 
 STATES, ACTIONS, OUTCOMES, EPISODE_LENGTH = 1000, 4, 3, 50

@@ -13,8 +13,8 @@ _NAMES = {
     "results.results": ("Results",),
     "results.compare": ("compare", "best_settings"),
     "spec.spec": ("Spec",),
-    "plugins": ("load_plugin",),
-    "errors": ("InputError", "RunError"),
+    "core.plugins": ("load_plugin",),
+    "core.errors": ("InputError", "RunError"),
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = list(_MODULES)
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from statrl_cli.api.running import verify as verify
     from statrl_cli.api.specs import build as build
     from statrl_cli.api.specs import load as load
-    from statrl_cli.errors import InputError as InputError
-    from statrl_cli.errors import RunError as RunError
+    from statrl_cli.core.errors import InputError as InputError
+    from statrl_cli.core.errors import RunError as RunError
+    from statrl_cli.core.plugins import load_plugin as load_plugin
     from statrl_cli.figures.draw import draw as draw
-    from statrl_cli.plugins import load_plugin as load_plugin
     from statrl_cli.results.compare import best_settings as best_settings
     from statrl_cli.results.compare import compare as compare
     from statrl_cli.results.folder import read_results as read_results

@@ -1,24 +1,13 @@
 """All that your own agent, environment or features need. Ours are built from the same names."""
 
-from statrl_cli.agents.episode import Episode, new_episode
-from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
 from statrl_cli.agents.prediction import Prediction, prediction_fields
-from statrl_cli.agents.schedules import Schedule, exploration_rate, step_size
 from statrl_cli.agents.td_control import TDControl, td_fields
 from statrl_cli.approx.features import computed_features, listed_features
 from statrl_cli.approx.function import action_values, state_values
-from statrl_cli.arrays import Array, shared
-from statrl_cli.catalogue import load_components
-from statrl_cli.context import Context
-from statrl_cli.envs.model import Model
-from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError
-from statrl_cli.estimate import Batch, Diverged, Estimate, Trial
-from statrl_cli.kernel.compiler import helper
-from statrl_cli.kernel.contract import Agent, Encoder, Environment
-from statrl_cli.kernel.part import Fixed, Part
-from statrl_cli.kernel.random import Random
-from statrl_cli.parameters import (
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.catalogue import load_components
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import (
     BehaviourPolicy,
     Count,
     Exploration,
@@ -31,7 +20,18 @@ from statrl_cli.parameters import (
     TargetPolicy,
     Value,
 )
-from statrl_cli.registry import register
+from statrl_cli.core.registry import register
+from statrl_cli.envs.model import Model
+from statrl_cli.envs.problem import Problem, finite_problem
+from statrl_cli.experience.episode import Episode, new_episode
+from statrl_cli.kernel.compiler import helper
+from statrl_cli.kernel.contract import Agent, Encoder, Environment
+from statrl_cli.kernel.part import Fixed, Part
+from statrl_cli.kernel.random import Random
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
+from statrl_cli.policies.schedules import Schedule, exploration_rate, step_size
 
 __all__ = [
     "Agent",
@@ -80,4 +80,4 @@ __all__ = [
     "td_fields",
 ]
 
-load_components()  # first, so that a name of yours that clashes with ours is reported at your line
+load_components()

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
-from statrl_cli import plugins, registry
-from statrl_cli.catalogue import load_components
+from statrl_cli.core import plugins, registry
+from statrl_cli.core.catalogue import load_components
 
 # Through the environment, so that the commands that tests start share it.
 os.environ.setdefault("STATRL_CACHE", str(Path(__file__).parent.parent / ".pytest_cache" / "kernels"))

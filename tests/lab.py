@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 import statrl_cli as statrl
 from statrl_cli.cli.main import statrl as command_line
-from statrl_cli.context import Context
+from statrl_cli.core.registry import Slot
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import finite_problem
 from statrl_cli.kernel.cache import plain
-from statrl_cli.registry import Slot
+from statrl_cli.learning.context import Context
 from statrl_cli.results.select import select
 from statrl_cli.spec.choices import resolve
 

@@ -9,8 +9,8 @@ import pytest
 from lab import ROOT, command
 
 import statrl_cli as statrl
-from statrl_cli import catalogue, registry
 from statrl_cli.cli.main import statrl as command_line
+from statrl_cli.core import catalogue, registry
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -1,1 +1,1 @@
-"""Learners, one rule a file, and the policies they act with."""
+"""The bases on which the algorithms are written. They hold all that the engine needs and the slides leave out."""

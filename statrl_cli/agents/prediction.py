@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from statrl_cli.agents.fixed_policies import importance, target_and_behaviour
 from statrl_cli.approx.function import StateValues
-from statrl_cli.context import Context
+from statrl_cli.core.registry import Choice
 from statrl_cli.kernel.contract import Agent
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State
-from statrl_cli.registry import Choice
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.fixed import importance, target_and_behaviour
 
 
 class Prediction(Agent):

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
-from statrl_cli.agents.schedules import Schedule, exploration_rate, step_size
 from statrl_cli.approx.function import action_values
-from statrl_cli.context import Context
+from statrl_cli.core.registry import Choice
 from statrl_cli.kernel.contract import Agent
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import State
-from statrl_cli.registry import Choice
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
+from statrl_cli.policies.schedules import Schedule, exploration_rate, step_size
 
 
 class TDControl(Agent):

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from statrl_cli.api.specs import build
-from statrl_cli.context import Context
-from statrl_cli.errors import InputError
-from statrl_cli.fitted.collect import collect_log
+from statrl_cli.core.errors import InputError
+from statrl_cli.learning.context import Context
+from statrl_cli.offline.collect import collect_log
 from statrl_cli.runner.problems import problem_of
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import joblib
 
-from statrl_cli import catalogue, plugins
 from statrl_cli.api.specs import SpecLike, as_spec
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core import catalogue, plugins
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.results import folder as folders
 from statrl_cli.results.expectations import Finding, check_expectations
 from statrl_cli.results.manifest import manifest_of

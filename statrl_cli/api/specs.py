@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli import plugins
-from statrl_cli.catalogue import load_components, spec_path
-from statrl_cli.errors import InputError
+from statrl_cli.core import plugins
+from statrl_cli.core.catalogue import load_components, spec_path
+from statrl_cli.core.errors import InputError
 from statrl_cli.spec.spec import Spec, make_spec
 from statrl_cli.spec.yaml_text import Document, read_spec_file
 

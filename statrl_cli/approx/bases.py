@@ -14,15 +14,15 @@ from statrl_cli.approx.features import (
     identity_features,
     listed_features,
 )
-from statrl_cli.arrays import Array, shared
-from statrl_cli.context import Context, check_memory
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Count, Flag, Label, Number, Positive
+from statrl_cli.core.registry import register
 from statrl_cli.envs.problem import OwnEncoder
-from statrl_cli.errors import InputError
 from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, fixed_if_small
 from statrl_cli.kernel.store import State
-from statrl_cli.parameters import Count, Flag, Label, Number, Positive
-from statrl_cli.registry import register
+from statrl_cli.learning.context import Context, check_memory
 
 Order = Annotated[int, Field(ge=0, le=1000, strict=True)]
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from statrl_cli.approx.features import Features, listed_features
-from statrl_cli.context import Context, check_memory
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.registry import register
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.inputs.header import find_header
-from statrl_cli.inputs.table import Table
-from statrl_cli.registry import register
+from statrl_cli.inputs.sheet import Sheet
+from statrl_cli.learning.context import Context, check_memory
 
 
 class FeatureFile:
@@ -22,7 +22,7 @@ class FeatureFile:
         numbers = [k for k, name in enumerate(header.names) if name and k not in texts]
         if not numbers:
             raise header.error("there is no column of features")
-        self.table = Table(header, texts, numbers)
+        self.table = Sheet(header, texts, numbers)
         self.matrix = np.column_stack([self.table.numbers(position) for position in numbers])
 
 
@@ -37,7 +37,7 @@ def feature_file(context: Context, file: InputFile) -> Features:
         file: the CSV file; it needs a row for every state, or state and action, that is not terminal
     """
     problem, read = context.problem, _read(file)
-    table, count = read.table, problem.state_count // (problem.horizon or 1)
+    table, count = read.table, problem.places
     unneeded = np.full(len(table), problem.simulator is None)  # a log meets only some of the states
     state, action = (
         table.indices(read.state, problem.state_labels[:count], unneeded),

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from statrl_cli.arrays import Array, shared
-from statrl_cli.context import Context, check_memory
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
 from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
 from statrl_cli.kernel.store import State, Store, store_of, vacant_store
+from statrl_cli.learning.context import Context, check_memory
 
 
 class Features(Part):

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from statrl_cli.approx.row import Row
-from statrl_cli.arrays import Array
-from statrl_cli.context import Context
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.registry import Choice
 from statrl_cli.envs.problem import AllActions
 from statrl_cli.kernel.contract import Alarm
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import State
-from statrl_cli.registry import Choice
+from statrl_cli.learning.context import Context
 
 
 @dataclass(frozen=True)

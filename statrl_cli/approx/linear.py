@@ -8,13 +8,13 @@ from statrl_cli.approx.features import Features
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
 from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
 from statrl_cli.approx.row import FEW_ACTIONS, Row
-from statrl_cli.arrays import Array
-from statrl_cli.context import Context, check_memory
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import FeatureMap, Number
+from statrl_cli.core.registry import register
 from statrl_cli.kernel.simd import Block, add, load, multiply, store
 from statrl_cli.kernel.store import State
-from statrl_cli.parameters import FeatureMap, Number
-from statrl_cli.registry import register
+from statrl_cli.learning.context import Context, check_memory
 
 
 class Linear(Function):

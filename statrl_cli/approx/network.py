@@ -11,8 +11,9 @@ from statrl_cli.approx.function import Function, Outputs, action_set, common_fie
 from statrl_cli.approx.linear import checked_features
 from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
 from statrl_cli.approx.row import Row
-from statrl_cli.arrays import Array, shared
-from statrl_cli.context import Context, check_memory
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.parameters import Count, FeatureMap, Positive
+from statrl_cli.core.registry import Doc, register
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.simd import (
@@ -27,8 +28,7 @@ from statrl_cli.kernel.simd import (
     where_positive,
 )
 from statrl_cli.kernel.store import State, Store, store_for
-from statrl_cli.parameters import Count, FeatureMap, Positive
-from statrl_cli.registry import Doc, register
+from statrl_cli.learning.context import Context, check_memory
 
 BLOCK = 16
 _LIKE = tuple(range(BLOCK))

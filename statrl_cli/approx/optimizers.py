@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.registry import Doc
 from statrl_cli.kernel.part import Part
-from statrl_cli.registry import Doc
 
 OptimizerName = Annotated[Literal["sgd", "adam"], Doc("how gradients move the weights")]
 

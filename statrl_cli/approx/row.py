@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.simd import bits_at_least, load
 

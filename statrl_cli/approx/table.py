@@ -7,15 +7,15 @@ import numpy as np
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
 from statrl_cli.approx.optimizers import Sgd, optimizer_for
 from statrl_cli.approx.row import Row
-from statrl_cli.arrays import Array
-from statrl_cli.context import Context, check_memory
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError, RunError
+from statrl_cli.core.parameters import Count, Number
+from statrl_cli.core.registry import register
 from statrl_cli.kernel.contract import OutOfRoom
 from statrl_cli.kernel.random import scramble
 from statrl_cli.kernel.simd import prefetch
 from statrl_cli.kernel.store import State, Store, store_for
-from statrl_cli.parameters import Count, Number
-from statrl_cli.registry import register
+from statrl_cli.learning.context import Context, check_memory
 
 
 class Table(Function):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.store import Store, store_of

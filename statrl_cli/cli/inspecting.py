@@ -3,7 +3,7 @@
 import click
 
 from statrl_cli.cli import options
-from statrl_cli.errors import unknown
+from statrl_cli.core.errors import unknown
 
 TOPICS = (
     "experiments",
@@ -15,12 +15,14 @@ TOPICS = (
     "regressors",
     "policies",
     "schedules",
+    "explorations",
+    "estimators",
 )
 
 
 def _entries(topic: str) -> dict[str, tuple[str, str]]:
     """For each name, one line and the whole story."""
-    from statrl_cli import catalogue, registry
+    from statrl_cli.core import catalogue, registry
     from statrl_cli.spec import reference
     from statrl_cli.spec.yaml_text import read_spec_file
 
@@ -49,7 +51,7 @@ def _entries(topic: str) -> dict[str, tuple[str, str]]:
 
 
 def _markdown() -> str:
-    from statrl_cli import catalogue, registry
+    from statrl_cli.core import catalogue, registry
     from statrl_cli.runner.metrics import descriptions
     from statrl_cli.spec import reference
 
@@ -88,7 +90,8 @@ def _markdown() -> str:
 def list_(topic: str | None, name: str | None, markdown: bool) -> None:
     """Show what exists; with a NAME, its equation, parameters and defaults.
 
-    TOPIC is experiments, envs, agents, metrics, values, features, regressors, policies or schedules.
+    TOPIC is experiments, envs, agents, metrics, values, features, regressors, policies, schedules,
+    explorations or estimators.
     """
     from statrl_cli.cli.terminal import say
 
@@ -118,7 +121,7 @@ def schema() -> None:
     """Print the JSON Schema of a spec, for editors."""
     import json
 
-    from statrl_cli.catalogue import load_components
+    from statrl_cli.core.catalogue import load_components
     from statrl_cli.spec.schema import json_schema
 
     load_components()

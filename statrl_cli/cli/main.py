@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from statrl_cli.cli import inspecting, showing, simulating, starting
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core.errors import InputError, RunError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 

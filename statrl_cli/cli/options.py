@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.shell_completion import CompletionItem
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 
 if TYPE_CHECKING:
     from statrl_cli.spec.spec import Spec
@@ -17,7 +17,7 @@ FORMATS = ("png", "pdf", "svg")
 
 
 def complete_spec(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-    from statrl_cli.catalogue import experiments
+    from statrl_cli.core.catalogue import experiments
 
     names = [CompletionItem(name) for name in experiments() if incomplete and name.startswith(incomplete)]
     return (
@@ -35,7 +35,7 @@ def _formats(ctx: click.Context, param: click.Parameter, given: str) -> list[str
 
 def _load_plugins(ctx: click.Context, param: click.Parameter, files: tuple[str, ...]) -> None:
     for file in () if ctx.resilient_parsing else files:
-        from statrl_cli.plugins import load_plugin
+        from statrl_cli.core.plugins import load_plugin
 
         load_plugin(file)
 
@@ -102,7 +102,7 @@ def load_specs(
 ) -> Iterator["Spec"]:
     """A folder stands for its specs, but for those with `gallery: false`."""
     from statrl_cli.api.specs import load
-    from statrl_cli.catalogue import experiments
+    from statrl_cli.core.catalogue import experiments
     from statrl_cli.spec.overrides import parse_override
 
     overrides = dict(map(parse_override, settings))

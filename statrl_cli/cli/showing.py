@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statrl_cli.cli import options
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 
 if TYPE_CHECKING:
     from statrl_cli.results.results import Results
@@ -16,7 +16,7 @@ def _stored(given: str) -> tuple["Results", Path]:
     """The results in this folder, or those of this spec with the wording and figures that it has now."""
     from dataclasses import replace
 
-    from statrl_cli.catalogue import experiments, spec_path
+    from statrl_cli.core.catalogue import experiments, spec_path
     from statrl_cli.results.folder import MANIFEST, read_results
     from statrl_cli.spec.yaml_text import read_spec_file
 
@@ -122,8 +122,8 @@ def report(given: tuple[str, ...], out: Path) -> None:
 
     A folder of results folders, such as results/, stands for them all.
     """
-    from statrl_cli import storage
     from statrl_cli.cli.terminal import say
+    from statrl_cli.core import storage
     from statrl_cli.report.page import report
     from statrl_cli.results.folder import MANIFEST, writing
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statrl_cli.cli import options
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 
 if TYPE_CHECKING:
     from statrl_cli.results.results import Results
@@ -197,9 +197,9 @@ def collect(env: str, policy: str, out: Path | None, **amounts: Any) -> None:
     """
     import gzip
 
-    from statrl_cli import storage
     from statrl_cli.api.logs import collect
     from statrl_cli.cli.terminal import note
+    from statrl_cli.core import storage
     from statrl_cli.results.csv import as_csv
     from statrl_cli.results.folder import writing
     from statrl_cli.spec.yaml_text import read_yaml

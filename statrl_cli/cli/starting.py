@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from statrl_cli.cli import options
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.errors import InputError, unknown
 
 
 @click.command()
@@ -21,8 +21,8 @@ from statrl_cli.errors import InputError, unknown
 )
 def new(name: str, source: str) -> None:
     """Write NAME.yaml and its side files, to start from."""
-    from statrl_cli import catalogue, storage
     from statrl_cli.cli.terminal import say
+    from statrl_cli.core import catalogue, storage
     from statrl_cli.results.folder import writing
 
     target = Path(name.removesuffix(".yaml") + ".yaml")

@@ -6,11 +6,11 @@ from collections import Counter
 
 import numpy as np
 
+from statrl_cli.core.errors import unknown
+from statrl_cli.core.parameters import Label
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import unknown
-from statrl_cli.parameters import Label
-from statrl_cli.registry import register
 
 CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 HIT, STICK = range(2)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from statrl_cli.core.parameters import Probability
+from statrl_cli.core.registry import register
 from statrl_cli.envs.gridworld import MOVES, gridworld
 from statrl_cli.envs.problem import Problem
-from statrl_cli.parameters import Probability
-from statrl_cli.registry import register
 
 CLIFF = """
 ............

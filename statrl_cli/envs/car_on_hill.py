@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from statrl_cli.core.registry import register
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.store import State
-from statrl_cli.registry import register
 
 GRAVITY = 9.81
 FORCE = 4.0

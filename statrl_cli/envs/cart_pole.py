@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from statrl_cli.core.registry import register
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.series import small_sine_and_cosine
-from statrl_cli.registry import register
 
 GRAVITY, FORCE, TICK = 9.8, 10.0, 0.02
 POLE_MASS, TOTAL_MASS, HALF_LENGTH = 0.1, 1.1, 0.5

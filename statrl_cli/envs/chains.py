@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Count, Number, Probability
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError
-from statrl_cli.parameters import Count, Number, Probability
-from statrl_cli.registry import register
 
 
 def _in_a_row(model: Model, numbers: Array, **details: Any) -> Problem:

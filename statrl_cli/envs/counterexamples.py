@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from statrl_cli.core.parameters import Count, NonNegative, Number
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.parameters import Count, NonNegative, Number
-from statrl_cli.registry import register
 
 
 @register("env")

@@ -5,13 +5,13 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Flag, Label, Number, Probability, Shift
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.parameters import Flag, Label, Number, Probability, Shift
-from statrl_cli.registry import register
 
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 KINDS = {".": "", "S": "start", "G": "goal", "#": "wall", "C": "hazard", "H": "hazard"}

@@ -5,12 +5,12 @@ import dataclasses
 import functools
 from typing import Any
 
+from statrl_cli.core.errors import InputError, import_extra, unknown
+from statrl_cli.core.parameters import Flag, Number
+from statrl_cli.core.registry import register
 from statrl_cli.envs.gymnasium_live import describe_failure, live_problem
 from statrl_cli.envs.gymnasium_model import published_problem, published_table
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError, import_extra, unknown
-from statrl_cli.parameters import Flag, Number
-from statrl_cli.registry import register
 
 NO_TIME_LIMIT = -1
 

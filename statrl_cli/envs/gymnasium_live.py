@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import RunError
 from statrl_cli.envs import gymnasium_spaces as spaces
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import RunError
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.gymnasium_spaces import kind_of
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError
 
 TRIAL_STEPS = 500
 _LAKE_KINDS = {b"S": "start", b"G": "goal", b"H": "hazard"}

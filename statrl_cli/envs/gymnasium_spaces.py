@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 
 MAX_STATES = 1_000_000
 MAX_BOX_SIZE = 500

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.model import check_size
 from statrl_cli.envs.problem import Problem
 from statrl_cli.envs.sampler import Sampler, sampler_of
-from statrl_cli.errors import InputError
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State

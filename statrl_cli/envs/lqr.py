@@ -5,15 +5,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Number, Positive
+from statrl_cli.core.registry import register
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import as_tuple
-from statrl_cli.parameters import Number, Positive
-from statrl_cli.registry import register
 
 Vector = tuple[float, ...]
 Costs = Annotated[list[Positive], Field(min_length=1, max_length=16)]

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.core.parameters import Label, Probability
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError, under, unknown
 from statrl_cli.inputs.chances import TOLERANCE, normalised
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.inputs.header import find_header
-from statrl_cli.inputs.table import Table
-from statrl_cli.parameters import Label, Probability
-from statrl_cli.registry import register
+from statrl_cli.inputs.sheet import Sheet
 
 COLUMNS = ("state", "action", "next_state", "probability", "reward", "terminated")
 
@@ -24,7 +24,7 @@ class MdpFile:
         header = find_header(file, COLUMNS)
         at = {column: header.position(column) for column in COLUMNS}
         texts = [at[column] for column in ("state", "action", "next_state", "terminated")]
-        self.table = table = Table(header, texts, [at["probability"], at["reward"]])
+        self.table = table = Sheet(header, texts, [at["probability"], at["reward"]])
         self.states = states = table.labels(at["state"], at["next_state"])
         self.actions = actions = table.labels(at["action"])
         check_size(len(states) * len(actions), len(table))

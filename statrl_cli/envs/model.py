@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from statrl_cli.arrays import Array, shared
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
 
 MAX_OUTCOMES = 100_000_000
 MAX_PAIRS = 100_000_000

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from statrl_cli.core.registry import register
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.series import cosine
-from statrl_cli.registry import register
 
 Car = tuple[float, float]
 

@@ -3,15 +3,16 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.sampler import sampler_of
-from statrl_cli.errors import InputError
 from statrl_cli.kernel.contract import Encoder, Environment
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random
@@ -76,7 +77,9 @@ class Problem:
     bounds: Array | None = None  # rows of the lowest and the highest coordinates
     kinds: Sequence[str] | None = None  # of each listed state, for drawing: start, goal, hazard, wall
     notes: Sequence[str] | None = None  # a short text to draw with each listed state
-    metrics: tuple[str, ...] = ()  # the names of what the simulator's `measure` gives
+    metrics: OwnMetrics = ()  # what the simulator's `measure` gives, in order
+    good_episodes: Literal["short", "long"] | None = None  # so which way `steps` and `capped` are better
+    reward_scale: float | None = None  # with no model: about the size of the largest reward, if far above 1
     policies: Mapping[str, Any] = field(default_factory=dict)  # probabilities by state and action, or parts
     features: Callable[[list[str] | None], Array | OwnEncoder] | None = None  # its own, by their names
     describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
@@ -95,6 +98,16 @@ class Problem:
         if self.states is None:
             raise InputError("this needs a problem whose states can be listed")
         return len(self.states)
+
+    @property
+    def places(self) -> int:
+        """How many listed states there are at one time: all of them, unless there is a horizon."""
+        return self.state_count // (self.horizon or 1)
+
+    @property
+    def endless(self) -> bool:
+        """Whether episodes neither terminate nor have a cap of their own."""
+        return self.continuing and not self.max_steps
 
     @property
     def action_count(self) -> int:
@@ -172,7 +185,7 @@ class Problem:
 
     def layout(self) -> pd.DataFrame:
         """Where each state lies, for figures."""
-        count = len(self.probes) // (self.horizon or 1) if self.listed else len(self.probes)
+        count = self.places if self.listed else len(self.probes)
         table = pd.DataFrame({"state": self.label(self.probes[:count])})
         coordinates = self.coordinates if self.listed else self.probes
         for axis, name in enumerate(self.coordinate_names[: -1 if self.horizon else None]):

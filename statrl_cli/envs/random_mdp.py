@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Count, Probability, Seed
+from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
-from statrl_cli.errors import InputError
-from statrl_cli.parameters import Count, Probability, Seed
-from statrl_cli.registry import register
 
 
 @register("env")

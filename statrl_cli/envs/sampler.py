@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
 from statrl_cli.envs.model import Model
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Environment

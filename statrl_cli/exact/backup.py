@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
 from statrl_cli.envs.model import Model
 from statrl_cli.kernel.arena import alone
 from statrl_cli.kernel.cache import Kernel
@@ -77,7 +77,7 @@ def transitions_of(model: Model) -> Any:
     )
 
 
-def action_values(model: Model, gamma: float, values: Array) -> Array:
+def backed_up(model: Model, gamma: float, values: Array) -> Array:
     """Q(s, a) = E[r + gamma V(s')], for one V or a stack of them."""
     ahead = (transitions_of(model) @ values.T).T
     return (backup_of(model).reward + gamma * ahead).reshape(*values.shape, model.actions)

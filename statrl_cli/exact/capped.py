@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import Model
 from statrl_cli.exact.backup import backup_of
 from statrl_cli.kernel.arena import alone

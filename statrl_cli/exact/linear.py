@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.driver import stop_if_asked
 
 _DENSE_STATES = 300

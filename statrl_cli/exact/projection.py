@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from statrl_cli.approx.features import Features, feature_matrix
-from statrl_cli.arrays import Array
-from statrl_cli.context import check_memory
+from statrl_cli.core.arrays import Array
 from statrl_cli.exact.backup import chain_of, transitions_of
 from statrl_cli.exact.truth import Truth
+from statrl_cli.learning.context import check_memory
 
 
 class LinearProblem:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import Model
-from statrl_cli.estimate import softened
-from statrl_cli.exact.backup import action_values, chain_of, sweep
+from statrl_cli.exact.backup import backed_up, chain_of, sweep
 from statrl_cli.exact.ending import NeverEnds, exits, idle_actions, make_ending, next_towards
 from statrl_cli.exact.linear import solve
 from statrl_cli.kernel.driver import stop_if_asked
+from statrl_cli.learning.choosing import softened
 
 MAX_SWEEPS = 10_000_000
 PLAIN_ROUNDS = 20
@@ -91,7 +91,7 @@ def _as_if_certain(model: Model, gamma: float) -> Array:
         (model.states, model.actions), model.start, pair // model.actions, pair % model.actions, *outcomes
     )
     worst = np.full(model.states, min(certain.reward.min(), 0) / (1 - gamma))
-    return action_values(certain, gamma, _swept(certain, gamma, worst, 0.0)).argmax(axis=1)
+    return backed_up(certain, gamma, _swept(certain, gamma, worst, 0.0)).argmax(axis=1)
 
 
 def policy_rounds(
@@ -110,9 +110,7 @@ def policy_rounds(
         idle = idle if epsilon else idle_actions(model)
     elif chosen is None:
         chosen = (
-            _as_if_certain(model, gamma)
-            if patience == 0
-            else action_values(model, gamma, values).argmax(axis=1)
+            _as_if_certain(model, gamma) if patience == 0 else backed_up(model, gamma, values).argmax(axis=1)
         )
     for count in range(MAX_SWEEPS):
         stop_if_asked()
@@ -120,7 +118,7 @@ def policy_rounds(
             (np.arange(model.actions) == chosen[:, None]) & model.allowed, model.allowed, epsilon
         )
         values = evaluate(model, gamma, policy * ~resting[:, None], values)
-        q, margin = action_values(model, gamma, values), 1e-11 * np.abs(values).max()
+        q, margin = backed_up(model, gamma, values), 1e-11 * np.abs(values).max()
         held = np.where(resting, 0.0, q[states, chosen])
         better = q.max(axis=1) > held + margin  # rounding is no reason to switch, or ties would cycle
         giving_up = idle.any(axis=1) & ~better & (held < -margin)
@@ -129,13 +127,13 @@ def policy_rounds(
         if done:
             return
         if count >= patience and not resting.any():
-            q = action_values(model, gamma, _swept(model, gamma, values.copy(), margin))
+            q = backed_up(model, gamma, _swept(model, gamma, values.copy(), margin))
             further = q.max(axis=1) > q[states, chosen] + margin
             if further.any() and count % 10 != 9:  # a plain round now and then guarantees progress
                 chosen = np.where(further, q.argmax(axis=1), chosen)
                 chosen = make_ending(model, chosen) if gamma == 1 else chosen
                 continue
-            q = action_values(model, gamma, values)
+            q = backed_up(model, gamma, values)
         chosen = np.where(better, q.argmax(axis=1), np.where(giving_up, idle.argmax(axis=1), chosen))
         resting = (resting & ~better) | giving_up
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError
-from statrl_cli.estimate import best_actions, evenly
 from statrl_cli.exact import solvers
-from statrl_cli.exact.backup import action_values
+from statrl_cli.exact.backup import backed_up
 from statrl_cli.exact.capped import capped_values
 from statrl_cli.exact.ending import NeverEnds, make_ending
+from statrl_cli.learning.choosing import best_actions, evenly
 
 _REMEMBERED_NUMBERS = 2_000_000
 
@@ -64,7 +64,7 @@ class Truth:
 
     @functools.cached_property
     def optimal_action_values(self) -> Array:
-        return action_values(self.model, self.gamma, self.optimal_values)
+        return backed_up(self.model, self.gamma, self.optimal_values)
 
     @functools.cached_property
     def optimal_policy(self) -> Array:
@@ -85,7 +85,7 @@ class Truth:
     def action_values(self, policy: Array | None) -> Array:
         if policy is None:
             return self.optimal_action_values
-        return action_values(self.model, self.gamma, self.values(policy))
+        return backed_up(self.model, self.gamma, self.values(policy))
 
     def advantages(self, policy: Array | None) -> Array:
         """A(s, a) = Q(s, a) - V(s), and 0 for an action that a state lacks."""

@@ -9,13 +9,13 @@ import pandas as pd
 from matplotlib.collections import FillBetweenPolyCollection, LineCollection
 from matplotlib.lines import Line2D
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.figures import palette, scales
 from statrl_cli.figures.labelling import Trace, label_traces
 from statrl_cli.figures.looks import MOST_NAMED, Look, Looks
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import exactly, is_numeric, levels, matching
-from statrl_cli.figures.theory import Prediction
+from statrl_cli.figures.theory import TheoryLine
 
 # Columns of the rows that a chart is given, named so that no axis of a sweep can clash with them.
 Y, LOW, HIGH = "(y)", "(low)", "(high)"
@@ -36,7 +36,7 @@ class Chart:
     x: str
     identity: Sequence[str]
     y_label: Callable[[Panel], str]
-    theory: Callable[[Panel], list[Prediction]]
+    theory: Callable[[Panel], list[TheoryLine]]
     panel_columns: Sequence[str] = ()
     mark: Callable[[Any, Look, pd.DataFrame, Array], None] | None = None
     markers: bool = False
@@ -170,7 +170,7 @@ class Chart:
         thick = 2.2 * style.line if self.markers else 0.5 * style.line
         return Trace(x, y, look.label, palette.shade(look.colour, 0.25), band=band, thickness=thick)
 
-    def _draw_prediction(self, axes: Any, prediction: Prediction, span: Array, log_x: bool) -> Trace:
+    def _draw_prediction(self, axes: Any, prediction: TheoryLine, span: Array, log_x: bool) -> Trace:
         if prediction.x is None:
             x = (np.geomspace if log_x else np.linspace)(span[0], span[1], 100)
             with np.errstate(all="ignore"):

@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import FuncFormatter
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError, unknown
+from statrl_cli.core.wording import counted
 from statrl_cli.figures import footer
 from statrl_cli.figures.chart import HIGH, LOW, Chart, Y
 from statrl_cli.figures.looks import Look
-from statrl_cli.figures.notation import counted, percentage
+from statrl_cli.figures.notation import percentage
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import is_numeric, levels, matching
 from statrl_cli.figures.scales import spaced_by_ratios
-from statrl_cli.figures.theory import Prediction, predictions
+from statrl_cli.figures.theory import TheoryLine, predictions
 from statrl_cli.results.compare import lower_is_better
 from statrl_cli.spec.figures import Curves
 
@@ -40,7 +41,7 @@ def draw_curves(page: Page[Curves]) -> None:
     if timed and entry.smooth > 1:
         rows = _smoothed(page, rows)
 
-    def theory(panel: Panel) -> list[Prediction]:
+    def theory(panel: Panel) -> list[TheoryLine]:
         keys = {"metric": rows["metric"].iloc[0]} | panel.keys
         return predictions(page, keys, results.tables.get("references"), x, entry.percent)
 

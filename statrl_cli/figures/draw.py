@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from pydantic import ValidationError
 
-from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.figures import footer
 from statrl_cli.figures.curves import draw_curves
 from statrl_cli.figures.defaults import default_entries

@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from statrl_cli.figures.notation import counted
+from statrl_cli.core.parameters import as_number
+from statrl_cli.core.wording import counted
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import combinations, exactly, matching, varying
-from statrl_cli.parameters import as_number
 
 
 def configurations(page: Page[Any]) -> pd.DataFrame:

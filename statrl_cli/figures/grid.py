@@ -10,13 +10,14 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.wording import counted
 from statrl_cli.figures import footer, palette
 from statrl_cli.figures.episodes import episodes_of
 from statrl_cli.figures.gridmap import GridMap, aspect_of, layout_of
 from statrl_cli.figures.looks import Looks
-from statrl_cli.figures.notation import MINUS, counted
+from statrl_cli.figures.notation import MINUS
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import exactly, matching, varying
 from statrl_cli.figures.states import by_state, likely_actions, moments

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.figures import palette
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import matching

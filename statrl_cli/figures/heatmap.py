@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.figures import footer, palette
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import levels, matching, varying

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 
 _TRIES = 48
 

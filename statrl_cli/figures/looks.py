@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from statrl_cli.errors import unknown
+from statrl_cli.core.errors import unknown
 from statrl_cli.figures import palette
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, is_numeric, levels, spread, varying

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+from statrl_cli.core.wording import counted
+
 MINUS, CROSS = "−", "×"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -90,10 +92,6 @@ def number(value: float, digits: int = 6) -> str:
 
 def percentage(share: float) -> str:
     return number(100 * share, 3) + "%"
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def text_of(value: Any) -> str:

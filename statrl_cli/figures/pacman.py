@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.figures import palette
 
 _HEADINGS = {">": 1, "v": 1j, "<": -1, "^": -1j, "P": 1, "X": 1}
@@ -36,7 +36,7 @@ def is_board(state: str) -> bool:
     return "/" in state and set(state) <= _PIECES
 
 
-class Board:
+class MazePicture:
     """Draws the walls once; `show` moves everything else."""
 
     def __init__(self, axes: Any, state: str) -> None:

@@ -15,7 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.figures import notation
 from statrl_cli.figures.palette import GREY
 from statrl_cli.figures.rows import Keys, combinations, matching, spread, varying

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, ListedColormap, Normalize, to_rgb
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 
 # Okabe and Ito's palette, then three of Paul Tol's muted colours.
 BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"

@@ -8,11 +8,12 @@ import pandas as pd
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from statrl_cli.core.wording import counted
 from statrl_cli.figures import palette
-from statrl_cli.figures.episodes import Episode, episodes_of
+from statrl_cli.figures.episodes import Route, episodes_of
 from statrl_cli.figures.gridmap import GridMap, aspect_of, layout_of
-from statrl_cli.figures.notation import counted, number
-from statrl_cli.figures.pacman import Board, is_board
+from statrl_cli.figures.notation import number
+from statrl_cli.figures.pacman import MazePicture, is_board
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.pixels import in_few_colours, picture
 from statrl_cli.figures.rows import matching
@@ -37,8 +38,8 @@ class _Walker:
 
 @dataclass(frozen=True)
 class _Screen:
-    episode: Episode
-    scene: Board | _Walker
+    episode: Route
+    scene: MazePicture | _Walker
     caption: Any
 
     def show(self, move: int) -> None:
@@ -108,7 +109,7 @@ def draw_replay(page: Page[Replay]) -> Animation:
         own = matching(rows, panel.keys)
         episode = _typical(own)
         scene = (
-            Board(panel.axes, episode.states[0])
+            MazePicture(panel.axes, episode.states[0])
             if layout is None
             else _Walker(GridMap(page, panel, layout), colours[own["agent"].iloc[0]])
         )
@@ -136,6 +137,6 @@ def draw_replay(page: Page[Replay]) -> Animation:
     return Animation(page, screens, moves)
 
 
-def _typical(rows: pd.DataFrame) -> Episode:
+def _typical(rows: pd.DataFrame) -> Route:
     episodes = sorted(episodes_of(rows), key=lambda episode: sum(episode.rewards))
     return episodes[(len(episodes) - 1) // 2]

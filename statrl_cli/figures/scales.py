@@ -12,7 +12,7 @@ from matplotlib.ticker import (
     NullLocator,
 )
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.figures.labelling import Trace
 from statrl_cli.figures.notation import MINUS, number, power, text_of
 from statrl_cli.figures.page import Page

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from statrl_cli.figures.chart import HIGH, LOW, Y
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import varying
-from statrl_cli.results.statistics import t_quantile
+from statrl_cli.results.statistics import half_width
 
 
 def coordinates(page: Page[Any]) -> list[str]:
@@ -41,7 +40,7 @@ def by_state(page: Page[Any], table: str) -> pd.DataFrame:
 
 def with_intervals(rows: pd.DataFrame) -> pd.DataFrame:
     """The 95% t interval of a mean `value`."""
-    reach = t_quantile(0.05, rows["runs"]) * rows["sd"] / np.sqrt(rows["runs"])
+    reach = half_width(rows["sd"], rows["runs"])
     return rows.assign(**{Y: rows["value"], LOW: rows["value"] - reach, HIGH: rows["value"] + reach})
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import matplotlib.style
 
-from statrl_cli.errors import unknown
+from statrl_cli.core.errors import unknown
 
 
 @dataclass(frozen=True)

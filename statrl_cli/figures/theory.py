@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statrl_cli.errors import InputError, under
+from statrl_cli.core.errors import InputError, under
 from statrl_cli.figures.notation import REFERENCES, number, percentage
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, exactly, matching, spread, varying
@@ -17,7 +17,7 @@ MOST_ANSWERS = 12
 
 
 @dataclass(frozen=True)
-class Prediction:
+class TheoryLine:
     """A value for each `x`; or with no `x`, the line y * x ** slope."""
 
     label: str
@@ -29,7 +29,7 @@ class Prediction:
 
 def predictions(
     page: Page[Any], panel: Keys, answers: pd.DataFrame | None, x: str, percent: bool = False
-) -> list[Prediction]:
+) -> list[TheoryLine]:
     """`answers` has the key columns, `reference` and `value`, and `x` if the answers depend on it."""
     found = []
     for index, line in enumerate(page.entry.lines):
@@ -40,11 +40,11 @@ def predictions(
         elif line.through:
             label = line.label or f"Slope {number(line.slope)}"
             found.append(
-                Prediction(label, line.through[1] / line.through[0] ** line.slope, None, line.slope, index)
+                TheoryLine(label, line.through[1] / line.through[0] ** line.slope, None, line.slope, index)
             )
         else:
             label = _amount(line.value, percent) if line.label is None else line.label
-            found.append(Prediction(label, line.value, pattern=index))
+            found.append(TheoryLine(label, line.value, pattern=index))
     return found
 
 
@@ -63,7 +63,7 @@ def _amount(value: float, percent: bool) -> str:
 
 def exact_lines(
     page: Page[Any], rows: pd.DataFrame, x: str, name: str, pattern: int, percent: bool = False
-) -> list[Prediction]:
+) -> list[TheoryLine]:
     """One line for each distinct answer, named by the settings that it depends on."""
     rows = rows.dropna(subset="value")
     if rows.empty:
@@ -89,10 +89,10 @@ def exact_lines(
         if along:
             label = f"{name} ({page.describe(keys)})" if keys else name
             answer = answer.drop_duplicates(x)
-            lines.append(Prediction(label, answer["value"].to_numpy(np.float64), answer[x], pattern=pattern))
+            lines.append(TheoryLine(label, answer["value"].to_numpy(np.float64), answer[x], pattern=pattern))
         else:
             levels.setdefault(answer["value"].iloc[0], []).append(page.describe(keys))
     for value, settings in levels.items():
         label = f"{name} ({'; '.join(settings)})" if columns else name
-        lines.append(Prediction(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
+        lines.append(TheoryLine(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
     return lines

@@ -8,7 +8,7 @@ from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import matching, varying
 from statrl_cli.figures.scales import set_categories
 from statrl_cli.figures.states import by_state, coordinates, likely_actions, moments, with_intervals
-from statrl_cli.figures.theory import Prediction, exact_lines, predictions
+from statrl_cli.figures.theory import TheoryLine, exact_lines, predictions
 from statrl_cli.spec.figures import Values
 
 MOST_NAMED_STATES = 26
@@ -36,7 +36,7 @@ def draw_values(page: Page[Values]) -> None:
     if answers is not None:
         answers = answers.assign(state=answers["state"].map(places)).dropna(subset="state")
 
-    def theory(panel: Panel) -> list[Prediction]:
+    def theory(panel: Panel) -> list[TheoryLine]:
         if actions:
             return predictions(page, panel.keys, None, "state")
         lines = predictions(page, panel.keys, answers, "state")

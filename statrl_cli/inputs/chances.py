@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statrl_cli.arrays import Array
-from statrl_cli.inputs.table import Table
+from statrl_cli.core.arrays import Array
+from statrl_cli.inputs.sheet import Sheet
 
 TOLERANCE = 1e-5  # allows for six printed digits
 
 
 def normalised(
-    table: Table, rows: Array, group: Array, chances: Array, describe: Callable[[int], str]
+    table: Sheet, rows: Array, group: Array, chances: Array, describe: Callable[[int], str]
 ) -> Array:
     """The chances of these rows, each group's summing to exactly 1. `describe` names the k-th one's group."""
     totals = np.bincount(group, chances)[group]

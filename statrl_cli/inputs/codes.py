@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
 from statrl_cli.kernel.cache import Kernel
 
 FIRST_ROOM = 2**12

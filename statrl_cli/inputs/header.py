@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 from statrl_cli.inputs.file import MAX_FILE_BYTES, InputFile
 
 SEPARATORS = ",;\t|"

@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.inputs.codes import Coder
 from statrl_cli.inputs.header import NOT_UTF8, Header
 
@@ -78,7 +78,7 @@ class _Column:
         return Texts(joined, [_tidied(cell.decode()) for cell in packed])
 
 
-class Rows:
+class RawRows:
     """Those with data in the `used` columns: no blank row, nor the header again where files were joined."""
 
     def __init__(self, header: Header, used: Sequence[int]) -> None:

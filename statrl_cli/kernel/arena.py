@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.cache import jit_enabled, plain
 from statrl_cli.kernel.compiler import Constants, compiled_as
 from statrl_cli.kernel.part import Fixed, Part, leaves, map_leaves, own_arrays

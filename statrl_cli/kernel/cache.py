@@ -14,7 +14,7 @@ import numba
 import numpy as np
 import platformdirs
 
-from statrl_cli import sources, storage
+from statrl_cli.core import sources, storage
 from statrl_cli.kernel import compiler
 from statrl_cli.kernel.diagnosis import explain
 from statrl_cli.kernel.part import Fixed, leaves, map_leaves

@@ -17,7 +17,7 @@ from numba.core.runtime import rtsys
 from numba.core.typing import templates
 from numba.extending import NativeValue, lower_builtin, models, register_model, typeof_impl, unbox
 
-from statrl_cli import sources
+from statrl_cli.core import sources
 from statrl_cli.kernel.part import Part
 
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -9,8 +9,8 @@ from pathlib import Path
 import numba
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from statrl_cli.errors import InputError
-from statrl_cli.sources import PACKAGE
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.sources import PACKAGE
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)| at (\S+) \((\d+)\)')
 _PREAMBLE = ("Failed in ", "During:", "File ", "- Resolution failure", "Internal error")

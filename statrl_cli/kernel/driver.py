@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
 from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import jit_enabled
 from statrl_cli.kernel.contract import Agent, Alarm, Environment

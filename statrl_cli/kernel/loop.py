@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Agent, Alarm, Environment
 from statrl_cli.kernel.part import Part, record

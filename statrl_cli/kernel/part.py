@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 
 if TYPE_CHECKING:
     _Fields = object  # a part's fields are named, so checkers should not treat it as a sequence

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.compiler import compiled_as, helper
 from statrl_cli.kernel.part import Part
 

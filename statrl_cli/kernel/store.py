@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.compiler import compiled_as
 from statrl_cli.kernel.part import Part
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
+from statrl_cli.core.wording import counted
 from statrl_cli.figures.draw import render
-from statrl_cli.figures.notation import counted
 from statrl_cli.report.markup import Markup, element
 from statrl_cli.report.tables import checks_table, summary_table, verdict
 from statrl_cli.results.results import Results

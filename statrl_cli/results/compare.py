@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.results.results import Results
-from statrl_cli.results.statistics import t_quantile
+from statrl_cli.results.statistics import half_width
 
 Preference = Literal["higher", "lower"] | None
 
@@ -145,4 +145,4 @@ def _interval(samples: Array, risk: float) -> tuple[Array, Array, Array]:
     with np.errstate(all="ignore"):
         mean = np.nansum(samples, axis=1) / count
         variance = np.nansum((samples - mean[:, None]) ** 2, axis=1) / (count - 1)
-        return mean, t_quantile(risk, count) * np.sqrt(variance / count), count
+        return mean, half_width(np.sqrt(variance), count, risk), count

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.results.results import Results
 from statrl_cli.results.select import select
-from statrl_cli.results.statistics import t_quantile
+from statrl_cli.results.statistics import half_width
 from statrl_cli.spec.models import Expectation
 
 LEVEL = 1e-6  # the chance that sampling error alone fails a row
@@ -32,7 +32,7 @@ class Finding:
 
 
 def sampling_error(sd: Any, runs: Any) -> Any:
-    return np.nan_to_num(t_quantile(LEVEL, runs) * sd / np.sqrt(np.maximum(runs, 1)))
+    return np.nan_to_num(half_width(sd, runs, LEVEL))
 
 
 def _median(scores: pd.Series) -> tuple[float, float, float]:

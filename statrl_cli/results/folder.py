@@ -9,9 +9,10 @@ from typing import Any
 
 import filelock
 
-from statrl_cli import storage
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core import storage
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.results.csv import as_csv, read_csv, text_columns
+from statrl_cli.results.migration import migrated
 from statrl_cli.results.results import Results
 
 FORMAT_VERSION = 1
@@ -139,4 +140,4 @@ def read_results(folder: str | Path) -> Results:
             raise InputError(
                 f"cannot read {path}: {getattr(error, 'strerror', None) or error}; `statrl sweep` writes it anew"
             ) from error
-    return Results(tables, manifest)
+    return Results(tables, migrated(manifest))

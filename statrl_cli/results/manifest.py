@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli import sources
+from statrl_cli.core import sources
 from statrl_cli.results.folder import FORMAT_VERSION
+from statrl_cli.results.migration import migrated
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.schedule import Outcome
 from statrl_cli.spec.spec import Spec
@@ -39,7 +40,7 @@ def manifest_of(
     spec: Spec, plans: list[Plan], outcome: Outcome, time: str, origin: str | None
 ) -> dict[str, Any]:
     agents = {plan.configuration.keys["agent"]: plan.configuration.agent.type for plan in plans}
-    return {
+    manifest = {
         "format_version": FORMAT_VERSION,
         "name": spec.name,
         "origin": origin,
@@ -62,3 +63,4 @@ def manifest_of(
         "code": sources.code_digest(),
         "files": {name: file.digest for name, file in spec.files.items()},
     }
+    return migrated(manifest)

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from statrl_cli.errors import unknown
+from statrl_cli.core.errors import unknown
+from statrl_cli.core.metric import Metric, undeclared
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Results:
         if name not in self.tables:
             raise unknown("table", name, self.tables)
         return self.tables[name]
+
+    def metric(self, name: str) -> Metric:
+        """Its label, and which way it is better."""
+        facts = self.manifest.get("metric_facts", {}).get(name)
+        return undeclared(name) if facts is None else Metric(**facts)
 
     @property
     def name(self) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statrl_cli.errors import unknown
-from statrl_cli.parameters import as_number
+from statrl_cli.core.errors import unknown
+from statrl_cli.core.parameters import as_number
 
 
 def select(table: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 
 
 def t_quantile(two_sided_level: float, runs: Any) -> Array:
@@ -21,7 +21,12 @@ def mean_and_sd(moments: Array) -> tuple[Array, Array, Array]:
     return np.where(count > 0, mean, np.nan), sd, count.astype(np.int64)
 
 
+def half_width(sd: Any, runs: Any, risk: float = 0.05) -> Array:
+    """Of the t interval that misses a mean with this chance."""
+    return t_quantile(risk, runs) * sd / np.sqrt(np.maximum(runs, 1))
+
+
 def described(moments: Array) -> dict[str, Array]:
     mean, sd, runs = mean_and_sd(moments)
-    half_width = t_quantile(0.05, runs) * sd / np.sqrt(np.maximum(runs, 1))
-    return {"mean": mean, "sd": sd, "ci_low": mean - half_width, "ci_high": mean + half_width, "runs": runs}
+    reach = half_width(sd, runs)
+    return {"mean": mean, "sd": sd, "ci_low": mean - reach, "ci_high": mean + reach, "runs": runs}

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem, vectors_as_text
-from statrl_cli.errors import InputError
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.results.rows import Rows
 from statrl_cli.results.statistics import described, mean_and_sd
@@ -25,7 +25,7 @@ UNASKED_ROWS = 20_000  # a sweep of online agents writes a value table nobody as
 def _state_columns(problem: Problem, states: Array) -> dict[str, Array]:
     columns = {"state": problem.label(problem.probes[states])}
     if problem.horizon and problem.listed:
-        columns["time"] = states // (problem.state_count // problem.horizon)
+        columns["time"] = states // problem.places
     return columns
 
 
@@ -102,7 +102,7 @@ class TableMaker:
 
     def _add_curve(self, position: int, chunk: Chunk, metric: str) -> None:
         plan = self.plans[position]
-        times = plan.timeline.points if metric in plan.tallied and plan.timeline else plan.probes
+        times = plan.timeline.points if metric in plan.tallied and plan.timeline else plan.look_times
         columns = {
             self.time: times,
             "metric": metric,

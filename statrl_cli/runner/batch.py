@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.agents.lockstep import play
-from statrl_cli.agents.rollout import Transitions
-from statrl_cli.arrays import Array
-from statrl_cli.context import Context
-from statrl_cli.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.core.arrays import Array
+from statrl_cli.experience.lockstep import play
+from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel import loop
 from statrl_cli.kernel.driver import stop_if_asked
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
 from statrl_cli.runner.chunk import Chunk, merged
 from statrl_cli.runner.observer import Observer
 from statrl_cli.runner.plan import END, Plan, build

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from statrl_cli import sources, storage
+from statrl_cli.core import sources, storage
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.plan import Plan
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.cache import Kernel, using_jit
 
 Chunk = dict[str, Array]

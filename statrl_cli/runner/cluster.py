@@ -18,10 +18,10 @@ from typing import Any
 
 import cloudpickle
 
-from statrl_cli import sources
-from statrl_cli.errors import InputError, RunError, import_extra
+from statrl_cli.core import sources
+from statrl_cli.core.errors import InputError, RunError, import_extra
+from statrl_cli.core.plugins import Bundle
 from statrl_cli.kernel.driver import stop_if_asked
-from statrl_cli.plugins import Bundle
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.schedule import WorkersLost
@@ -42,7 +42,7 @@ def _remote_function() -> Callable[..., Any]:
     def check_then_compute(*task: Any) -> Any:
         """A text says why this worker is unfit."""
         try:
-            from statrl_cli import sources as theirs
+            from statrl_cli.core import sources as theirs
         except ImportError:
             return "does not have statrl installed"
         if theirs.package_digest() != digest:

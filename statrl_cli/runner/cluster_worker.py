@@ -5,7 +5,7 @@ import pickle
 import threading
 from typing import Any
 
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.kernel.driver import Stopped, stop_signal
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.compute import compute_elsewhere

@@ -2,9 +2,9 @@
 
 from threadpoolctl import threadpool_limits
 
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core.errors import InputError, RunError
+from statrl_cli.core.plugins import Bundle, users_line
 from statrl_cli.kernel.cache import using_jit
-from statrl_cli.plugins import Bundle, users_line
 from statrl_cli.runner.batch import compute_batch
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.online import compute_online

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from statrl_cli.agents.fixed_policies import listed_chances
 from statrl_cli.approx.linear import Linear
 from statrl_cli.approx.table import Table, VisitedTable
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError
-from statrl_cli.estimate import Batch
 from statrl_cli.kernel.contract import Agent
+from statrl_cli.learning.estimate import Batch
+from statrl_cli.policies.fixed import listed_chances
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def traits_of(learner: Any, problem: Problem) -> Traits:
             provides |= {"values", "policy"} if learner.control else {"values"}
         described = (learner.control, learner.target, learner.behaviour, learner.features)
         default = learner.default_metric or "iterations"
-        return Traits(False, frozenset(provides), *described, default, learner.metrics, learner.random)
+        return Traits(False, frozenset(provides), *described, default, tuple(learner.metrics), learner.random)
     if not isinstance(learner, Agent):
         raise InputError("an agent's builder must return an Agent or a Batch", ("agent",))
     functions, control = functions_of(learner), not hasattr(learner, "target")

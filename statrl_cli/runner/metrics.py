@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.envs.problem import Problem
-from statrl_cli.estimate import Estimate, best_actions, state_values
-from statrl_cli.exact.backup import action_values
+from statrl_cli.exact.backup import backed_up
 from statrl_cli.exact.truth import Truth, truth_of
 from statrl_cli.kernel import loop
+from statrl_cli.learning.choosing import best_actions, values_under
+from statrl_cli.learning.estimate import Estimate
 
 TEST = "test_"
 
@@ -32,7 +33,7 @@ OF_ROUNDS = {
 
 def tally_column(name: str, problem: Problem) -> int | None:
     if name in problem.metrics:
-        return loop.OWN + problem.metrics.index(name)
+        return loop.OWN + list(problem.metrics).index(name)
     return TALLIED[name][0] if name in TALLIED else None
 
 
@@ -116,10 +117,10 @@ def start_squared_error(subject: Subject) -> Array:
 @_exact("values")
 def bellman_error(subject: Subject) -> Array:
     """the root mean square of the true Bellman error of V, weighted by visits"""
-    backed_up = state_values(
-        action_values(subject.truth.model, subject.problem.gamma, subject.values), subject.target
+    ahead = values_under(
+        backed_up(subject.truth.model, subject.problem.gamma, subject.values), subject.target
     )
-    return np.sqrt(((backed_up - subject.values) ** 2 * subject.visits).sum(axis=-1))
+    return np.sqrt(((ahead - subject.values) ** 2 * subject.visits).sum(axis=-1))
 
 
 @_exact("policy")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statrl_cli.agents.rollout import Transitions
-from statrl_cli.arrays import Array
-from statrl_cli.estimate import Estimate
+from statrl_cli.core.arrays import Array
+from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel import loop
+from statrl_cli.learning.estimate import Estimate
 from statrl_cli.runner import metrics
 from statrl_cli.runner.chunk import Chunk, moments
 from statrl_cli.runner.plan import Plan
@@ -25,8 +25,8 @@ class Observer:
     def __init__(self, plan: Plan, runs: range) -> None:
         self.plan, self.runs, self.problem = plan, runs, plan.problem
         self.chunk: Chunk = {}
-        self._curves = {name: np.full((len(runs), len(plan.probes)), np.nan) for name in plan.probed}
-        self._point = {time: point for point, time in enumerate(plan.probes.tolist())}
+        self._curves = {name: np.full((len(runs), len(plan.look_times)), np.nan) for name in plan.probed}
+        self._point = {time: point for point, time in enumerate(plan.look_times.tolist())}
 
     def look(
         self,
@@ -84,7 +84,7 @@ class Observer:
         """`diverged_at` is, by run, the first time that it did not reach, or infinity."""
         timeline, alive = self.plan.timeline, np.isinf(diverged_at)
         for name, curves in self._curves.items():
-            scores = curves[:, -1] if timeline is None else timeline.probe_score(self.plan.probes, curves)
+            scores = curves[:, -1] if timeline is None else timeline.look_score(self.plan.look_times, curves)
             self.keep(name, curves, scores, alive)
         self.chunk["each/diverged_at"] = diverged_at
         self.chunk["moments/capped"] = moments(capped)

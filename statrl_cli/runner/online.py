@@ -5,20 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.agents.epsilon_greedy import EpsilonGreedy
-from statrl_cli.agents.rollout import Follower, Recording, Transitions, following, new_tape
-from statrl_cli.agents.schedules import Constant
 from statrl_cli.approx.table import Table
 from statrl_cli.approx.tabulate import tabulate
-from statrl_cli.arrays import Array
-from statrl_cli.context import FIRST_ROOM, MAX_RUN_BYTES
-from statrl_cli.errors import RunError
-from statrl_cli.estimate import Estimate
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import RunError
+from statrl_cli.experience.rollout import Follower, Recording, following, new_tape
+from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel import loop
 from statrl_cli.kernel.arena import Arena, bytes_per_run
 from statrl_cli.kernel.contract import OutOfRoom
 from statrl_cli.kernel.driver import new_run, stepper
 from statrl_cli.kernel.random import Stream, starting_states, unseeded
+from statrl_cli.learning.context import FIRST_ROOM, MAX_RUN_BYTES
+from statrl_cli.learning.estimate import Estimate
+from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
+from statrl_cli.policies.schedules import Constant
 from statrl_cli.runner import metrics
 from statrl_cli.runner.chunk import Chunk, merged
 from statrl_cli.runner.learners import functions_of, weighted_part

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli import sources
-from statrl_cli.context import FIRST_ROOM, Context
+from statrl_cli.core import sources
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError
 from statrl_cli.kernel.arena import bytes_per_run
 from statrl_cli.kernel.contract import alarm_at
+from statrl_cli.learning.context import FIRST_ROOM, Context
 from statrl_cli.runner import metrics
 from statrl_cli.runner.learners import Traits, traits_of
 from statrl_cli.runner.problems import problem_of
@@ -93,17 +93,17 @@ class Plan:
         return [name for name in self.metrics if name not in self.tallied]
 
     @functools.cached_property
-    def probes(self) -> Any:
+    def look_times(self) -> Any:
         if self.timeline is None:
             return np.array([END])
-        probes = self.timeline.probes if self.traits.online else self.timeline.probes[1:]
-        return probes if "curves" in self.configuration.needs else probes[probes > self.timeline.score_start]
+        times = self.timeline.look_times if self.traits.online else self.timeline.look_times[1:]
+        return times if "curves" in self.configuration.needs else times[times > self.timeline.score_start]
 
     @functools.cached_property
     def looks(self) -> list[int]:
         """Every time at which the learner is paused and looked at, in order."""
         times = {
-            *(self.probes.tolist() if self.probed else ()),
+            *(self.look_times.tolist() if self.probed else ()),
             *(t for times in self.snapshots.values() for t in times),
         }
         times.add(END if self.timeline is None else self.timeline.budget)
@@ -134,7 +134,7 @@ def _budget(configuration: Configuration, traits: Traits, problem: Problem) -> t
         raise InputError(
             f"{configuration.agent.type} learns online, so its budget is episodes or steps", (unit,)
         )
-    if unit != "steps" and problem.continuing and not problem.max_steps:
+    if unit != "steps" and problem.endless:
         raise InputError(
             "this problem's episodes never end; give a budget of steps, or set max_steps", (unit or "env",)
         )
@@ -146,7 +146,7 @@ def _snapshots(
 ) -> dict[str, tuple[int, ...]]:
     record, needs = configuration.record, configuration.needs
     end, first = (END if timeline is None else timeline.budget), 0 if traits.online else 1
-    every = [end] if timeline is None else timeline.probes.tolist()
+    every = [end] if timeline is None else timeline.look_times.tolist()
     weights = (
         every if record.weights == "all" or ("weights" in needs and not record.weights) else record.weights
     )
@@ -201,11 +201,7 @@ def plan_of(configuration: Configuration) -> Plan:
     unit, budget = _budget(configuration, traits, problem)
     timeline = None if budget is None else timeline_of(configuration.settings, unit, budget)
     available = available_metrics(traits, problem)
-    default = (
-        "reward"
-        if traits.default_metric == "return" and problem.continuing and not problem.max_steps
-        else traits.default_metric
-    )
+    default = "reward" if traits.default_metric == "return" and problem.endless else traits.default_metric
     measured = tuple(name for name in configuration.metrics or (default,) if name in available)
     snapshots = _snapshots(configuration, traits, problem, timeline)
     runs = configuration.settings.runs if traits.random else 1

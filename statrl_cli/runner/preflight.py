@@ -1,6 +1,6 @@
 """Everything that can be found wrong with a spec without running it."""
 
-from statrl_cli.errors import InputError, KeyPath, under, unknown
+from statrl_cli.core.errors import InputError, KeyPath, under, unknown
 from statrl_cli.runner import metrics
 from statrl_cli.runner.plan import SNAPSHOTS, Plan, plan_of
 from statrl_cli.spec.models import TIME_COLUMNS

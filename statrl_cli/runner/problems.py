@@ -5,13 +5,13 @@ import threading
 from dataclasses import replace
 from typing import Any
 
-from statrl_cli import sources
+from statrl_cli.core import sources
+from statrl_cli.core.errors import InputError, under
+from statrl_cli.core.registry import Choice
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError, under
 from statrl_cli.exact.truth import check_episodes_can_end
-from statrl_cli.fitted.log import load_log
-from statrl_cli.registry import Choice
+from statrl_cli.offline.log import load_log
 from statrl_cli.spec.configuration import ProblemChoice
 
 _building = threading.Lock()

@@ -8,9 +8,9 @@ from concurrent import futures
 
 from joblib.externals import loky
 
-from statrl_cli.errors import RunError
+from statrl_cli.core.errors import RunError
+from statrl_cli.core.plugins import Bundle
 from statrl_cli.kernel.driver import stop_if_asked
-from statrl_cli.plugins import Bundle
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.compute import compute, compute_elsewhere
 from statrl_cli.runner.plan import Plan

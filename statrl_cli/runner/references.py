@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from statrl_cli.arrays import Array
-from statrl_cli.estimate import Estimate, softened
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.registry import Choice
 from statrl_cli.exact.projection import LinearProblem
 from statrl_cli.exact.truth import truth_of
-from statrl_cli.registry import Choice
+from statrl_cli.learning.choosing import softened
+from statrl_cli.learning.estimate import Estimate
 from statrl_cli.runner import metrics
 from statrl_cli.runner.plan import Plan
 

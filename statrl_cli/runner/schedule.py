@@ -8,7 +8,7 @@ from typing import Protocol
 import joblib
 from threadpoolctl import threadpool_limits
 
-from statrl_cli.errors import InputError, RunError
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.kernel.driver import Stopped, stop_signal
 from statrl_cli.runner.checkpoints import Checkpoints
 from statrl_cli.runner.chunk import Chunk, Merger

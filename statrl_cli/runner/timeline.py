@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError
 from statrl_cli.spec.models import MAX_POINTS, Last, Settings, Spacing
 
-DEFAULT_PROBES = 100  # looking at an estimate costs far more than tallying an episode
+DEFAULT_LOOKS = 100  # looking at an estimate costs far more than tallying an episode
 _NAMED = {"linear": Spacing(count=1000), "log": Spacing(count=100, log=True)}
 
 
@@ -26,7 +26,7 @@ def _spaced(budget: int, count: int, log: bool) -> Array:
 class Timeline:
     points: Array  # where tallied metrics have a point
     window_starts: Array  # each point's tallies are those after this time
-    probes: Array  # where estimates are looked at, from 0
+    look_times: Array  # where estimates are looked at, from 0
     score_start: int  # the score is of what comes after this time
 
     @property
@@ -37,8 +37,8 @@ class Timeline:
     def windowed(self) -> bool:
         return bool((self.points - self.window_starts > 1).any())
 
-    def probe_score(self, probes: Array, curves: Array) -> Array:
-        return curves[:, probes > self.score_start].mean(axis=1)
+    def look_score(self, look_times: Array, curves: Array) -> Array:
+        return curves[:, look_times > self.score_start].mean(axis=1)
 
 
 def timeline_of(settings: Settings, unit: str, budget: int) -> Timeline:
@@ -64,11 +64,11 @@ def _timeline(
         )
         points, log = _spaced(budget, spacing.count, spacing.log), spacing.log
     window_starts = points - 1 if log and unit != "steps" else np.append(0, points[:-1])
-    thinning = -(-len(points) // DEFAULT_PROBES) if given == "linear" else 1
-    probes = np.unique([0, *points[thinning - 1 :: thinning], budget])
+    thinning = -(-len(points) // DEFAULT_LOOKS) if given == "linear" else 1
+    look_times = np.unique([0, *points[thinning - 1 :: thinning], budget])
     score_start = (
         {"mean": 0, "last": int(window_starts[-1])}[score]
         if isinstance(score, str)
         else max(budget - score.last, 0)
     )
-    return Timeline(points, window_starts, probes, score_start)
+    return Timeline(points, window_starts, look_times, score_start)

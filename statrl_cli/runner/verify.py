@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError, RunError
 from statrl_cli.kernel.contract import Agent, Environment
 from statrl_cli.kernel.store import Action, State
 from statrl_cli.runner.chunk import Chunk

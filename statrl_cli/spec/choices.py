@@ -4,8 +4,8 @@ import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from statrl_cli.errors import InputError, under, unknown
-from statrl_cli.registry import REQUIRED, Choice, Component, Slot, find
+from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.core.registry import REQUIRED, Choice, Component, Slot, find
 from statrl_cli.spec.validation import validated
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from statrl_cli.errors import KeyPath
+from statrl_cli.core.errors import KeyPath
+from statrl_cli.core.registry import Choice
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.registry import Choice
 from statrl_cli.spec.models import Record, Settings
 
 

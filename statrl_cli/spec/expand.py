@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from statrl_cli.errors import InputError, KeyPath, under, unknown
-from statrl_cli.parameters import as_number
-from statrl_cli.registry import Choice, Slot, components
+from statrl_cli.core.errors import InputError, KeyPath, under, unknown
+from statrl_cli.core.parameters import as_number
+from statrl_cli.core.registry import Choice, Slot, components
 from statrl_cli.spec.choices import assigned, parameter_paths, resolve, written_out
 from statrl_cli.spec.configuration import Configuration, ProblemChoice, written_at
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment, Settings, Span

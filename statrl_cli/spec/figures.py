@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from statrl_cli.parameters import Count, Flag, Label, Number
+from statrl_cli.core.parameters import Count, Flag, Label, Number
 
 Reference = Literal[
     "optimal", "epsilon_greedy", "best_epsilon_greedy", "policy", "td_fixed_point", "projection"

@@ -5,8 +5,18 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from statrl_cli.core.parameters import (
+    Count,
+    Flag,
+    Label,
+    NonNegative,
+    Number,
+    Positive,
+    Probability,
+    Seed,
+    Whole,
+)
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.parameters import Count, Flag, Label, NonNegative, Number, Positive, Probability, Seed, Whole
 from statrl_cli.spec.figures import Names
 
 MAX_POINTS = 100_000

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Iterator
 from typing import Any
 
-from statrl_cli.errors import InputError, KeyPath, unknown
-from statrl_cli.registry import Slot
+from statrl_cli.core.errors import InputError, KeyPath, unknown
+from statrl_cli.core.registry import Slot
 from statrl_cli.spec.choices import assigned, nested, parameter_paths, written_out
 from statrl_cli.spec.expand import AGENT, ENV, labelled
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment, Settings

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from statrl_cli.registry import REQUIRED, Component
+from statrl_cli.core.registry import REQUIRED, Component
 from statrl_cli.spec.models import Experiment
 
 # What `statrl list` calls each kind of component.
@@ -16,6 +16,8 @@ TOPICS = {
     "regressors": "regressor",
     "policies": "policy",
     "schedules": "schedule",
+    "explorations": "exploration",
+    "estimators": "estimator",
 }
 
 

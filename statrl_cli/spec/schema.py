@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from statrl_cli import registry
+from statrl_cli.core import registry
 from statrl_cli.spec.figures import FIGURE_KINDS
 from statrl_cli.spec.models import Experiment, Settings, Span
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from statrl_cli.errors import InputError, under, unknown
+from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.core.registry import Choice, components
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.registry import Choice, components
 from statrl_cli.spec.configuration import Configuration
 from statrl_cli.spec.expand import Expander
 from statrl_cli.spec.figures import FIGURE_KINDS, Figure

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from statrl_cli.errors import InputError, KeyPath, unknown
+from statrl_cli.core.errors import InputError, KeyPath, unknown
 
 _adapters: dict[int, tuple[Any, TypeAdapter[Any]]] = {}
 

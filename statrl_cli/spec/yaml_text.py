@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from statrl_cli.errors import InputError, KeyPath
-from statrl_cli.parameters import plain_number
+from statrl_cli.core.errors import InputError, KeyPath
+from statrl_cli.core.parameters import plain_number
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 30

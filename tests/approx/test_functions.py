@@ -4,10 +4,10 @@ from lab import choice, env
 
 from statrl_cli.approx.features import feature_matrix
 from statrl_cli.approx.function import Outputs
-from statrl_cli.context import Context
 from statrl_cli.kernel.arena import alone
 from statrl_cli.kernel.cache import Kernel, plain
 from statrl_cli.kernel.random import Random
+from statrl_cli.learning.context import Context
 
 STATE = (-0.3, 0.02)
 

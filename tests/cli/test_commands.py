@@ -7,7 +7,7 @@ import pytest
 from lab import command
 
 import statrl_cli as statrl
-from statrl_cli import registry
+from statrl_cli.core import registry
 
 SPEC = "env: cliff_walking\nagents: [sarsa, q_learning]\nsweep: {alpha: [0.2, 0.6]}\nruns: 20\nepisodes: 30\n"
 

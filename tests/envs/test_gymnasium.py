@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 import statrl_cli as statrl
-from statrl_cli.agents.fixed_policies import uniform
-from statrl_cli.agents.rollout import collect
-from statrl_cli.context import Context
+from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.envs.gymnasium import gymnasium
 from statrl_cli.envs.horizon import with_horizon
-from statrl_cli.errors import InputError, RunError
 from statrl_cli.exact.truth import truth_of
+from statrl_cli.experience.rollout import collect
 from statrl_cli.kernel.cache import using_jit
 from statrl_cli.kernel.part import Part
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.fixed import uniform
 
 gym = pytest.importorskip("gymnasium")
 from gymnasium import spaces  # noqa: E402

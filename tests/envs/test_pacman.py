@@ -8,17 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statrl_cli as statrl
-from statrl_cli.agents.fixed_policies import uniform
-from statrl_cli.agents.rollout import collect
 from statrl_cli.approx.bases import own
 from statrl_cli.approx.features import encode_all
-from statrl_cli.context import Context
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.pacman import pacman
 from statrl_cli.envs.pacman.features import NAMES
-from statrl_cli.errors import InputError
+from statrl_cli.experience.rollout import collect
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.kernel.cache import using_jit
 from statrl_cli.kernel.random import unseeded
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.fixed import uniform
 
 
 @pytest.fixture(autouse=True)

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from lab import agent_on, choice, column, env, problem_of, sweep, within_error
 
 from statrl_cli import InputError
-from statrl_cli.agents.fixed_policies import listed_policy
-from statrl_cli.agents.rollout import collect
-from statrl_cli.context import Context
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.random_mdp import random_mdp
-from statrl_cli.estimate import Trial, evenly, state_values
 from statrl_cli.exact import solvers
 from statrl_cli.exact.truth import check_episodes_can_end, truth_of
+from statrl_cli.experience.rollout import collect
+from statrl_cli.learning.choosing import evenly, values_under
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Trial
+from statrl_cli.policies.fixed import listed_policy
 
 PLANNERS = ["value_iteration", "q_value_iteration", "policy_iteration"]
 
@@ -81,7 +82,7 @@ def test_planners_agree_and_satisfy_the_bellman_equation(problem):
 @given(problems(), st.integers(0, 99))
 def test_evaluation_and_the_performance_difference_lemma(problem, seed):
     truth, one, other = truth_of(problem), random_policy(problem, seed), random_policy(problem, seed + 1)
-    assert state_values(dense_backup(problem, truth.values(one)), one) == pytest.approx(
+    assert values_under(dense_backup(problem, truth.values(one)), one) == pytest.approx(
         truth.values(one), abs=1e-9
     )
     assert (one * truth.advantages(one)).sum(axis=1) == pytest.approx(0, abs=1e-9)

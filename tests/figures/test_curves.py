@@ -4,7 +4,7 @@ import pytest
 from matplotlib.text import Text
 from sample_results import learning, scored, words
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 from statrl_cli.figures.curves import moving_average
 from statrl_cli.figures.draw import draw
 from statrl_cli.figures.palette import GREY

@@ -6,7 +6,7 @@ import matplotlib
 import pytest
 from sample_results import learning
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 from statrl_cli.figures.draw import FORMATS, draw, render
 
 RESULTS = learning({("Sarsa",): [[1, 2], [2, 4]]})

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from sample_results import grid_states, scored, trajectories, words
 
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 from statrl_cli.figures.draw import draw, render
 from statrl_cli.figures.palette import GREY
 

@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import sparse
 
 import statrl_cli as statrl
-from statrl_cli.fitted.regressors.linear import least_squares
+from statrl_cli.offline.regressors.linear import least_squares
 
 STATES, ACTIONS, GAMMA = 8, 3, 0.9
 

@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from lab import agent_on, choice, column, env, feed, loops, sweep, within_error
 
-from statrl_cli.agents.rollout import collect
-from statrl_cli.context import Context
+from statrl_cli.agents.held import HeldActor
+from statrl_cli.algorithms.gradient.policy_gradient import add_estimate
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.random_mdp import random_mdp
-from statrl_cli.estimate import Trial
 from statrl_cli.exact.truth import truth_of
-from statrl_cli.gradients.actors import actor_for
-from statrl_cli.gradients.held import HeldActor
-from statrl_cli.gradients.policy_gradient import add_estimate
+from statrl_cli.experience.rollout import collect
 from statrl_cli.kernel.cache import plain
 from statrl_cli.kernel.random import unseeded
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Trial
+from statrl_cli.policies.actors import actor_for
 
 UNEVEN = random_mdp(4, 3, 2, fewest_actions=2, ending=0.3, seed=1)
 PROBLEMS = {"discounted": replace(UNEVEN, gamma=0.7), "horizon": with_horizon(replace(UNEVEN, gamma=1.0), 3)}

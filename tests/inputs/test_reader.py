@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import statrl_cli as statrl
+from statrl_cli.core.errors import InputError
 from statrl_cli.envs.mdp_file import mdp
-from statrl_cli.errors import InputError
 from statrl_cli.inputs.codes import Coder
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.inputs.header import find_header
-from statrl_cli.inputs.table import Table
+from statrl_cli.inputs.sheet import Sheet
 
 HEADER = "state,action,next_state,probability,reward,terminated\n"
 PLAIN = HEADER + "NA,go,01,0.25,-1.5,0\nNA,go,1,0.75,1200,0\n01,go,end,1,2,1\n1,stay,1,1,0,1\n"
@@ -117,7 +117,7 @@ def test_the_start_is_a_state_or_chances():
 def test_what_the_first_rows_do_not_foretell_is_still_read():
     """A label outgrows the first ones, and rows get so short that there are more than expected."""
     rows = [f"s{k},{k}.{'0' * 40}" for k in range(200)] + [f"position{k},{k}" for k in range(200, 5000)]
-    table = Table(find_header(file_of("\n".join(["state,x", *rows])), ["state"]), [0], [1])
+    table = Sheet(find_header(file_of("\n".join(["state,x", *rows])), ["state"]), [0], [1])
     assert table.labels(0) == [row.split(",")[0] for row in rows]
     assert table.numbers(1).tolist() == list(range(5000))
 

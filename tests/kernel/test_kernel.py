@@ -5,7 +5,7 @@ from numba.core.errors import TypingError
 from scipy import stats
 
 from statrl_cli import InputError
-from statrl_cli.arrays import shared
+from statrl_cli.core.arrays import shared
 from statrl_cli.kernel import series
 from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel

@@ -4,7 +4,7 @@ from sample_results import scored
 from scipy import stats
 
 import statrl_cli as statrl
-from statrl_cli.errors import InputError
+from statrl_cli.core.errors import InputError
 from statrl_cli.results.compare import best_settings, compare
 from statrl_cli.results.results import Results
 

@@ -23,7 +23,7 @@ from processes import (
 )
 
 import statrl_cli as statrl
-from statrl_cli import sources
+from statrl_cli.core import sources
 from statrl_cli.runner import cluster as client_side
 
 distributed = pytest.importorskip("distributed")
@@ -33,7 +33,7 @@ TINY = {"env": "cliff_walking", "agents": ["q_learning"], "runs": 2, "episodes":
 ONE_STEP = """
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import finite_problem
-from statrl_cli.registry import register
+from statrl_cli.core.registry import register
 
 @register("env")
 def mine():

@@ -7,7 +7,7 @@ import pytest
 from lab import ROOT, column, command, sweep
 
 import statrl_cli as statrl
-from statrl_cli import registry
+from statrl_cli.core import registry
 from statrl_cli.extend import (
     Context,
     Encoder,
@@ -202,7 +202,7 @@ def test_editing_our_own_agent_is_never_stale_and_check_catches_the_wrong_target
         )
 
     assert check().returncode == 0
-    sarsa = tmp_path / "statrl_cli/agents/sarsa.py"
+    sarsa = tmp_path / "statrl_cli/algorithms/td/sarsa.py"
     sarsa.write_text(
         sarsa.read_text().replace("self.q.value(next_state, next_action)", "self.q.values(next_state).best()")
     )

@@ -10,7 +10,7 @@ from lab import command
 
 import statrl_cli as statrl
 from statrl_cli import InputError
-from statrl_cli.catalogue import experiments
+from statrl_cli.core.catalogue import experiments
 from statrl_cli.runner.preflight import plans_of
 from statrl_cli.spec.yaml_text import read_yaml
 

@@ -3,14 +3,14 @@
 import functools
 from typing import Literal
 
+from statrl_cli.core.errors import InputError, under
+from statrl_cli.core.registry import register
 from statrl_cli.envs.pacman.board import ACTIONS, board_of, draw
 from statrl_cli.envs.pacman.features import chosen_features
 from statrl_cli.envs.pacman.mazes import read_maze
 from statrl_cli.envs.pacman.rules import new_game
 from statrl_cli.envs.problem import Problem
-from statrl_cli.errors import InputError, under
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.registry import register
 
 
 @register("env")

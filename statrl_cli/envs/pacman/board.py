@@ -6,7 +6,7 @@ A state is the score, Pacman, each ghost, then a bit for each dot and each capsu
 import numpy as np
 from scipy import sparse
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
 from statrl_cli.envs.pacman.mazes import CAPSULE, DOT, EMPTY, GHOST, PACMAN, WALL
 from statrl_cli.kernel.compiler import helper
 from statrl_cli.kernel.part import Part

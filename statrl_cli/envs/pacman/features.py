@@ -1,6 +1,7 @@
 """Pacman's own features, x(s, a). Each is of the cell that the action leads to, with the ghosts unmoved."""
 
-from statrl_cli.arrays import Array, shared
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.envs.pacman.board import (
     ACTIONS,
     DOWN,
@@ -14,7 +15,6 @@ from statrl_cli.envs.pacman.board import (
     unpacked,
 )
 from statrl_cli.envs.problem import OwnEncoder
-from statrl_cli.errors import InputError, unknown
 from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.store import State
 

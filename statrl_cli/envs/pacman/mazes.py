@@ -5,8 +5,8 @@ import textwrap
 import numpy as np
 from scipy import ndimage
 
-from statrl_cli.arrays import Array
-from statrl_cli.errors import InputError, unknown
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.inputs.file import InputFile
 
 WALL, DOT, CAPSULE, EMPTY, PACMAN, GHOST = SYMBOLS = tuple("#.o_PG")

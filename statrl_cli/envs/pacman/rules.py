@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from statrl_cli.arrays import Array
+from statrl_cli.core.arrays import Array
 from statrl_cli.envs.pacman.board import (
     CAUGHT,
     FIRST_GHOST,

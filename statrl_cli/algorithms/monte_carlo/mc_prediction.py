@@ -1,0 +1,58 @@
+"""Monte Carlo prediction."""
+
+from typing import Any
+
+from statrl_cli.agents.prediction import Prediction, prediction_fields
+from statrl_cli.approx.function import state_values
+from statrl_cli.core.parameters import Rate, TargetPolicy, Value
+from statrl_cli.core.registry import register
+from statrl_cli.experience.episode import Episode, Visits, averaging_step, new_episode, visit_rule
+from statrl_cli.kernel.store import Action, State
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.schedules import Schedule
+
+
+class EpisodicPrediction(Prediction):
+    episode: Episode
+    visit: Any
+
+    def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
+        self.episode.add(state, action, reward)
+        return self.choose(next_state)
+
+    def finish(self, state: State, action: Action, reward: float) -> None:
+        self.episode.add(state, action, reward)
+
+
+class MonteCarloPrediction(EpisodicPrediction):
+    alpha: Schedule
+
+    def end_episode(self) -> None:
+        for t in range(self.episode.close(self.gamma)):
+            state, _, return_ = self.episode.at(t)
+            if self.visit.counts(state, 0):
+                self.v.move_towards(state, return_, self.alpha.use(state, 0))
+
+
+@register("agent")
+def mc_prediction(
+    context: Context,
+    alpha: Rate | None = None,
+    visits: Visits | None = None,
+    policy: TargetPolicy = "uniform",
+    value: Value = "table",
+) -> MonteCarloPrediction:
+    """Moves each visited state towards its return. With features or a network it is gradient Monte Carlo.
+
+        w += alpha * (G_t - V(S_t)) * grad V(S_t)
+
+    Parameters:
+        alpha: the step size; by default 1/n, which gives sample averages
+        visits: which of an episode's visits to a state count; by default the first for a table, else every one
+    """
+    return MonteCarloPrediction(
+        **prediction_fields(context, state_values(context, value), policy, None),
+        episode=new_episode(context),
+        visit=visit_rule(context, visits or ("first" if value.type == "table" else "every"), 1),
+        alpha=averaging_step(context, alpha, value, 1),
+    )

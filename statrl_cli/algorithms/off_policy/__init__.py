@@ -1,0 +1,1 @@
+"""One policy's value from another's experience."""

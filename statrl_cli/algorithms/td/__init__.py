@@ -1,0 +1,1 @@
+"""Learning from one step and the next estimate."""

@@ -1,0 +1,1 @@
+"""What everything shares: errors, the registry, parameters, storage and users' code."""

@@ -1,0 +1,39 @@
+"""What a metric says of itself. Tables, figures and comparisons go by this, never by its name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from statrl_cli.core.errors import unknown
+
+Better = Literal["higher", "lower"] | None
+
+
+@dataclass(frozen=True)
+class Metric:
+    """As it stands, it describes a number that an environment or a batch learner reports.
+
+    label: what an axis calls it.
+    better: "higher", "lower", or None if neither is.
+    accumulates: it is a running total, so a run's default score is its last point.
+    """
+
+    label: str
+    better: Better = None
+    accumulates: bool = False
+
+    def __post_init__(self) -> None:
+        if self.better not in ("higher", "lower", None):
+            raise unknown("direction of a metric", self.better, ["higher", "lower"])
+
+
+OwnMetrics = Mapping[str, Metric] | tuple[str, ...]  # bare names have no direction
+
+
+def undeclared(name: str) -> Metric:
+    words = name.replace("_", " ").strip()
+    return Metric(words[:1].upper() + words[1:])
+
+
+def declared(metrics: OwnMetrics) -> dict[str, Metric]:
+    return dict(metrics) if isinstance(metrics, Mapping) else {name: undeclared(name) for name in metrics}

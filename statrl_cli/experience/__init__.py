@@ -1,0 +1,1 @@
+"""Transitions, and the ways to gather and sum them."""

@@ -1,0 +1,34 @@
+"""Sums and products along episodes."""
+
+import numpy as np
+
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.experience.transitions import Transitions
+from statrl_cli.kernel.cache import Kernel
+from statrl_cli.policies.batched import Policy
+
+
+@Kernel
+def _sum_backwards(terms: Array, last: Array, gamma: float, sums: Array) -> None:
+    total = 0.0
+    for row in range(len(terms) - 1, -1, -1):
+        total = terms[row] if last[row] else terms[row] + gamma * total
+        sums[row] = total
+
+
+def sums_to_go(transitions: Transitions, terms: Array, gamma: float) -> Array:
+    """For each move, the discounted sum of the terms from it to its episode's end."""
+    sums = np.zeros(len(terms))
+    _sum_backwards(shared(terms, float), transitions.last, float(gamma), sums)
+    return sums
+
+
+def chance_of_each_move(policy: Policy, moves: Transitions) -> Array:
+    return policy(moves.state)[np.arange(len(moves)), moves.action]
+
+
+def log_ratios_to_go(transitions: Transitions, policy: Policy, logged_chance: Array) -> Array:
+    """For each move, the logarithm of the product of pi(a | s) / b(a | s) from it to its episode's end."""
+    with np.errstate(divide="ignore"):
+        log_ratios = np.log(chance_of_each_move(policy, transitions)) - np.log(logged_chance)
+    return sums_to_go(transitions, log_ratios, 1.0)

@@ -1,1 +1,0 @@
-"""Batch learners over logged or simulated transitions."""

@@ -1,1 +1,0 @@
-"""Policy gradients: parametric policies, and the methods that ascend them."""

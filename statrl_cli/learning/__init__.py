@@ -1,0 +1,1 @@
+"""What a builder is given, and what a learner declares and gives back."""

@@ -1,0 +1,1 @@
+"""Learning from a fixed set of transitions: logs, coverage, regressors, the bootstrap and its notes."""

@@ -1,0 +1,118 @@
+"""Some of scikit-learn's regressors, one model an action. The list is fixed, as a spec never loads code."""
+
+import functools
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from statrl_cli.approx.features import feature_matrix
+from statrl_cli.approx.function import Outputs
+from statrl_cli.approx.linear import checked_features
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import import_extra
+from statrl_cli.core.parameters import Count, FeatureMap
+from statrl_cli.core.registry import Choice, Doc, register
+from statrl_cli.kernel.driver import stop_if_asked
+from statrl_cli.learning.context import Context, check_memory
+from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor, rows_by_group
+
+Trees = Annotated[Count, Field(le=100_000), Doc("how many trees")]
+MinLeaf = Annotated[Count, Field(le=10**9), Doc("the fewest points in a leaf")]
+
+# Fits a new model to inputs, targets and weights, under a seed.
+Train = Callable[[Array, Array, Array, int], Any]
+
+
+class ScikitRegressor(Regressor):
+    def __init__(self, context: Context, features: Choice, train: Train, outputs: Outputs) -> None:
+        self.inputs = checked_features(context, outputs, features)
+        self.like, self.width, self.train = context.problem.state_like, outputs.count, train
+
+    def encode(self, states: Array) -> list[Array]:
+        """Each action's inputs."""
+        check_memory("the inputs", len(states) * self.inputs.size * (self.width if self.inputs.stride else 1))
+        matrix = functools.partial(feature_matrix, self.inputs, self.like, states, width=self.width)
+        if self.inputs.stride:
+            return [matrix(np.full(len(states), action)).toarray() for action in range(self.width)]
+        return [matrix(None).toarray()] * self.width
+
+    def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
+        groups = rows_by_group(points.action, self.width)
+        inputs = [matrix[rows] for matrix, rows in zip(self.encode(points.state), groups)]
+
+        def model_of(matrix: Array, targets: Array, weight: Array) -> Callable[[Array], Array]:
+            stop_if_asked()
+            if len(targets) == 0:
+                return lambda asked: np.zeros(len(asked))
+            return self.train(matrix, targets, weight, int(rng.integers(2**31))).predict
+
+        def refit(targets: Array) -> Fit:
+            models = [model_of(x, targets[rows], points.weight[rows]) for x, rows in zip(inputs, groups)]
+            return Fit(lambda asked: np.array([model(x) for model, x in zip(models, asked)]).T)
+
+        return refit
+
+
+def _ensemble(context: Context, features: Choice, name: str, trees: int, min_leaf: int) -> RegressorFor:
+    model = getattr(import_extra("sklearn.ensemble", "sklearn"), name)
+
+    def train(inputs: Array, targets: Array, weight: Array, seed: int) -> Any:
+        return model(n_estimators=trees, min_samples_leaf=min_leaf, random_state=seed).fit(
+            inputs, targets, weight
+        )
+
+    return functools.partial(ScikitRegressor, context, features, train)
+
+
+@register("regressor")
+def extra_trees(
+    context: Context, features: FeatureMap = "inputs", trees: Trees = 50, min_leaf: MinLeaf = 1
+) -> RegressorFor:
+    """Extremely randomised trees. Needs the sklearn extra."""
+    return _ensemble(context, features, "ExtraTreesRegressor", trees, min_leaf)
+
+
+@register("regressor")
+def random_forest(
+    context: Context, features: FeatureMap = "inputs", trees: Trees = 50, min_leaf: MinLeaf = 1
+) -> RegressorFor:
+    """Bagged regression trees. Needs the sklearn extra."""
+    return _ensemble(context, features, "RandomForestRegressor", trees, min_leaf)
+
+
+@register("regressor")
+def gradient_boosting(
+    context: Context, features: FeatureMap = "inputs", trees: Trees = 100, min_leaf: MinLeaf = 1
+) -> RegressorFor:
+    """Boosted shallow trees. Needs the sklearn extra."""
+    return _ensemble(context, features, "GradientBoostingRegressor", trees, min_leaf)
+
+
+class _Neighbours:
+    """The weighted mean target of the nearest points. scikit-learn's own regressor takes no weights."""
+
+    def __init__(self, index: Any, targets: Array, weight: Array) -> None:
+        self.index, self.targets, self.weight = index, targets, weight
+
+    def predict(self, inputs: Array) -> Array:
+        nearest = self.index.kneighbors(inputs, return_distance=False)
+        return np.average(self.targets[nearest], axis=1, weights=self.weight[nearest])
+
+
+@register("regressor")
+def nearest_neighbours(
+    context: Context, features: FeatureMap = "inputs", neighbours: Count = 5
+) -> RegressorFor:
+    """The mean target of the nearest points. Needs the sklearn extra.
+
+    Parameters:
+        neighbours: how many points
+    """
+    index = import_extra("sklearn.neighbors", "sklearn").NearestNeighbors
+
+    def train(inputs: Array, targets: Array, weight: Array, seed: int) -> Any:
+        return _Neighbours(index(n_neighbors=min(neighbours, len(targets))).fit(inputs), targets, weight)
+
+    return functools.partial(ScikitRegressor, context, features, train)

@@ -1,0 +1,1 @@
+"""Ways to act: fixed policies, exploration, actors, and the schedules of rates."""

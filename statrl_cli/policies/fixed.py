@@ -1,0 +1,183 @@
+"""Policies that do not learn: those to evaluate, and those that make data."""
+
+from typing import Any
+
+import numpy as np
+
+from statrl_cli.approx.row import Row
+from statrl_cli.core.arrays import Array, shared
+from statrl_cli.core.errors import InputError, unknown
+from statrl_cli.core.parameters import Label, Probability, TargetPolicy
+from statrl_cli.core.registry import Choice, register
+from statrl_cli.envs.problem import Problem
+from statrl_cli.exact.truth import truth_of
+from statrl_cli.kernel.part import Part, fixed_if_small
+from statrl_cli.kernel.random import Random
+from statrl_cli.kernel.store import State
+from statrl_cli.learning.choosing import evenly, restricted, softened
+from statrl_cli.learning.context import Context
+
+
+class FixedPolicy(Part):
+    chances: Array
+    width: int
+
+    def values(self, state: State) -> Row:
+        """Every action's probability."""
+        raise NotImplementedError
+
+    def probability(self, state: State, action: int) -> float:
+        return self.values(state).at(action)
+
+    def choose(self, state: State, rng: Random) -> int:
+        return 0 if self.width == 1 else self.values(state).draw(rng.uniform())
+
+
+class ListedPolicy(FixedPolicy):
+    """Chances by state and action."""
+
+    flat: Array
+
+    def values(self, state: int) -> Row:
+        return Row(self.flat, state * self.width, self.width, 0)
+
+
+class SamePolicy(FixedPolicy):
+    """The same chances everywhere, shared out among the actions that a state has."""
+
+    available: Any
+    row: Array
+
+    def values(self, state: State) -> Row:
+        total, count = 0.0, 0
+        for action in range(self.width):
+            self.row[action] = self.available.allows(state, action)
+            total, count = total + self.row[action] * self.chances[action], count + int(self.row[action])
+        for action in range(self.width):
+            self.row[action] *= self.chances[action] / total if total > 0.0 else 1.0 / max(count, 1)
+        return Row(self.row, 0, self.width, 0)
+
+
+def listed_policy(chances: Array) -> ListedPolicy:
+    table = shared(chances, float)
+    return ListedPolicy(table, fixed_if_small(table.shape[1]), table.ravel())
+
+
+def listed_chances(policy: Any) -> Array | None:
+    """A policy's probabilities by state and action, if it lists them."""
+    return policy.chances if isinstance(policy, ListedPolicy) else None
+
+
+def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
+    if not problem.listed:
+        return SamePolicy(
+            shared(chances, float), fixed_if_small(len(chances)), problem.available, np.zeros(len(chances))
+        )
+    return listed_policy(restricted(chances, problem.allowed_pairs))
+
+
+@register("policy")
+def uniform(context: Context) -> Any:
+    """Every allowed action is as likely as the next."""
+    if context.problem.actions is None:
+        return named(context, "uniform")
+    return _everywhere(context.problem, evenly(np.ones(context.problem.action_count)))
+
+
+@register("policy")
+def optimal(context: Context) -> Any:
+    """An optimal policy, with tied actions equally likely."""
+    if context.problem.model is None and "optimal" in context.problem.policies:
+        return named(context, "optimal")
+    context.problem.known_model("the optimal policy")
+    return listed_policy(truth_of(context.problem).optimal_policy)
+
+
+@register("policy")
+def named(context: Context, name: Label) -> Any:
+    """A policy that the problem defines. A bare name means this.
+
+    Parameters:
+        name: which one
+    """
+    if name not in context.problem.policies:
+        raise unknown("policy", name, ["uniform", "optimal", *context.problem.policies])
+    policy = context.problem.policies[name]
+    return listed_policy(policy) if isinstance(policy, np.ndarray) else policy
+
+
+@register("policy")
+def fixed(context: Context, probabilities: list[Probability] | dict[Label, Probability]) -> FixedPolicy:
+    """The same action probabilities in every state. A bare list means this.
+
+    Parameters:
+        probabilities: one for each action in order, or some by name, the other actions sharing the rest
+    """
+    count, labels = context.problem.action_count, list(context.problem.action_labels)
+    if isinstance(probabilities, dict):
+        for label in probabilities:
+            if label not in labels:
+                raise unknown("action", label, labels, ("probabilities", label))
+        rest = max(1 - sum(probabilities.values()), 0) / max(count - len(probabilities), 1)
+        probabilities = [probabilities.get(label, rest) for label in labels]
+    if len(probabilities) != count or abs(sum(probabilities) - 1) > 1e-6:
+        raise InputError(
+            f"needs {count} probabilities that sum to 1, for {', '.join(labels)}", ("probabilities",)
+        )
+    return _everywhere(context.problem, np.array(probabilities) / sum(probabilities))
+
+
+@register("policy")
+def epsilon_greedy(
+    context: Context, epsilon: Probability = 0.1, around: TargetPolicy = "optimal"
+) -> FixedPolicy:
+    """Another policy, but with chance epsilon any allowed action.
+
+    Parameters:
+        epsilon: the chance of a random action
+        around: the policy to follow otherwise
+    """
+    inner, problem = around.build(context), context.problem
+    if isinstance(inner, SamePolicy):
+        return _everywhere(problem, softened(inner.chances, np.ones(problem.action_count), epsilon))
+    if not isinstance(inner, ListedPolicy):
+        raise InputError("this policy does not list its probabilities, so it cannot be made epsilon-greedy")
+    return listed_policy(softened(inner.chances, problem.allowed_pairs, epsilon))
+
+
+def target_and_behaviour(context: Context, policy: Choice, behaviour: Choice | None) -> tuple[Any, Any]:
+    """The policy to evaluate and the one to follow, which must try whatever the first might do."""
+    target = policy.build(context)
+    if behaviour is None:
+        return target, target
+    followed = behaviour.build(context)
+    if not isinstance(target, FixedPolicy) or not isinstance(followed, FixedPolicy):
+        raise InputError("off-policy evaluation needs a finite set of actions", ("behaviour",))
+    missed = np.argwhere((target.chances > 0) & (followed.chances == 0))
+    if len(missed):
+        problem, (*state, action) = context.problem, missed[0]
+        place = f" in state '{problem.state_labels[state[0]]}'" if state else ""
+        raise InputError(
+            f"never takes '{problem.action_labels[action]}'{place}, which the policy does", ("behaviour",)
+        )
+    return target, followed
+
+
+class OnPolicy(Part):
+    unused: int
+
+    def ratio(self, state: State, action: Any) -> float:
+        return 1.0
+
+
+class OffPolicy(Part):
+    target: FixedPolicy
+    behaviour: FixedPolicy
+
+    def ratio(self, state: State, action: int) -> float:
+        """The importance ratio, pi(a | s) / b(a | s)."""
+        return self.target.probability(state, action) / self.behaviour.probability(state, action)
+
+
+def importance(target: Any, behaviour: Any) -> OnPolicy | OffPolicy:
+    return OnPolicy(0) if target is behaviour else OffPolicy(target, behaviour)
