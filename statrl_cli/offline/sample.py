@@ -8,15 +8,13 @@ import functools
 import math
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.problem import Problem
 from statrl_cli.experience.transitions import Transitions
-from statrl_cli.inputs.codes import Coder
 from statrl_cli.offline.regression import Points
-
-ROWS_A_BATCH = 2**15  # so that the work stays in the cache
 
 
 class Layout:
@@ -35,15 +33,12 @@ class Layout:
             self._keep_apart(action)
 
     def _merge(self, count: int, action: Array) -> None:
-        moves, coder = self.moves, Coder()
-        self.outcome = np.empty(len(moves), np.intp)
-        for first in range(0, len(moves), ROWS_A_BATCH):
-            rows = slice(first, first + ROWS_A_BATCH)
-            pair = moves.state[rows].astype(np.int64) * self.width + action[rows]
-            self.outcome[rows] = coder.codes(
-                pair * (count + 1) + np.where(moves.terminated[rows], count, moves.next_state[rows])
-            )
-        pair, next_state = np.divmod(coder.distinct.astype(np.int64), count + 1)
+        moves = self.moves
+        pair = moves.state.astype(np.int64) * self.width + action
+        self.outcome, distinct = pd.factorize(
+            pair * (count + 1) + np.where(moves.terminated, count, moves.next_state)
+        )
+        pair, next_state = np.divmod(distinct, count + 1)
         pairs, self.point = np.unique(pair, return_inverse=True)
         state, self.action = np.divmod(pairs, self.width)
         self.goes_on = next_state < count
