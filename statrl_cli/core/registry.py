@@ -44,12 +44,23 @@ class Slot:
 
 
 @dataclass(frozen=True)
+class Replaces:
+    """In an `Annotated` type: once this parameter is given, the component no longer takes the one named.
+
+    The builder gets that one's default.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Parameter:
     name: str
     annotation: Any
     default: Any
     doc: str
     slot: Slot | None
+    replaces: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,7 +94,8 @@ class Component:
             hint = hints.get(name, Any)
             marks = {type(mark): mark for mark in _marks(hint)}
             doc = " ".join(docs.get(name, marks.get(Doc, Doc("")).text).split())
-            found[name] = Parameter(name, hint, given.default, doc, marks.get(Slot))
+            replaces = tuple(mark.name for mark in _marks(hint) if isinstance(mark, Replaces))
+            found[name] = Parameter(name, hint, given.default, doc, marks.get(Slot), replaces)
         return found
 
 
