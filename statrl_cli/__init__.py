@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 _NAMES = {
     "api.specs": ("load", "build"),
-    "api.running": ("sweep", "check", "verify"),
+    "api.running": ("sweep", "verify"),
+    "api.checking": ("check",),
     "api.drawing": ("save_figures",),
     "api.logs": ("collect",),
     "figures.draw": ("draw",),
@@ -20,9 +21,9 @@ _MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = list(_MODULES)
 
 if TYPE_CHECKING:
+    from statrl_cli.api.checking import check as check
     from statrl_cli.api.drawing import save_figures as save_figures
     from statrl_cli.api.logs import collect as collect
-    from statrl_cli.api.running import check as check
     from statrl_cli.api.running import sweep as sweep
     from statrl_cli.api.running import verify as verify
     from statrl_cli.api.specs import build as build

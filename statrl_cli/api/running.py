@@ -11,7 +11,7 @@ from statrl_cli.api.specs import SpecLike, as_spec
 from statrl_cli.core import catalogue, plugins
 from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.results import folder as folders
-from statrl_cli.results.expectations import Finding, check_expectations
+from statrl_cli.results.expectations import findings_of
 from statrl_cli.results.manifest import manifest_of
 from statrl_cli.results.results import Results
 from statrl_cli.results.tables import TableMaker
@@ -21,7 +21,6 @@ from statrl_cli.runner.preflight import plans_of, time_column
 from statrl_cli.runner.processes import LocalWorkers
 from statrl_cli.runner.schedule import Progress, Refused, Workers, WorkersLost, run_plans
 from statrl_cli.runner.verify import fault_of
-from statrl_cli.spec.spec import Spec
 
 
 def _workers(
@@ -91,26 +90,7 @@ def sweep(
     return results
 
 
-def findings_of(spec: Spec, results: Results) -> list[Finding]:
-    with spec.source.blamed():
-        findings = check_expectations(results, spec.experiment.expect, narrowed=bool(spec.overrides))
-        if not findings:
-            cause = (
-                "none of its entries applies after these overrides"
-                if spec.experiment.expect
-                else "there are no `expect:` entries"
-            )
-            raise InputError(f"nothing to check: {cause}")
-    return findings
-
-
 def verify(spec: SpecLike) -> list[str]:
     """Try each agent's first configuration briefly, and say how its parts break the engine's contract."""
     firsts = {plan.configuration.keys["agent"]: plan for plan in reversed(plans_of(as_spec(spec)))}
     return [f"{label}: {fault}" for label, plan in sorted(firsts.items()) if (fault := fault_of(plan))]
-
-
-def check(spec: SpecLike, jobs: int | None = None) -> list[Finding]:
-    """Simulate afresh, and test each row that the spec's `expect:` entries name."""
-    spec = as_spec(spec)
-    return findings_of(spec, sweep(spec, jobs=jobs))

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from statrl_cli.cli import inspecting, showing, simulating, starting
+from statrl_cli.cli import checking, inspecting, showing, simulating, starting
 from statrl_cli.core.errors import InputError, RunError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -43,7 +43,7 @@ def statrl() -> None:
 for command in (
     simulating.sweep,
     simulating.run,
-    simulating.check,
+    checking.check,
     simulating.verify,
     simulating.collect,
     showing.plot,

@@ -13,6 +13,7 @@ from statrl_cli.results.results import Results
 from statrl_cli.results.select import select
 from statrl_cli.results.statistics import half_width
 from statrl_cli.spec.models import Expectation
+from statrl_cli.spec.spec import Spec
 
 LEVEL = 1e-6  # the chance that sampling error alone fails a row
 ROUNDING = 1e-9
@@ -149,4 +150,17 @@ def check_expectations(results: Results, entries: list[Expectation], narrowed: b
         with under("expect", position):
             for picked, value in cases:
                 findings += _findings(results, entry, {**where, **picked}, value, narrowed)
+    return findings
+
+
+def findings_of(spec: Spec, results: Results) -> list[Finding]:
+    with spec.source.blamed():
+        findings = check_expectations(results, spec.experiment.expect, narrowed=bool(spec.overrides))
+        if not findings:
+            cause = (
+                "none of its entries applies after these overrides"
+                if spec.experiment.expect
+                else "there are no `expect:` entries"
+            )
+            raise InputError(f"nothing to check: {cause}")
     return findings
