@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import Model
 from statrl_cli.exact.backup import chain_of, transitions_of
+from statrl_cli.kernel.cache import Kernel
 
 
 class NeverEnds(Exception):
@@ -35,6 +36,59 @@ def next_towards(moves: Any, goals: Array) -> Array:
 def exits(model: Model, policy: Array) -> Array:
     """The states in which an episode of this policy may end."""
     return ((policy * model.pair_means(model.terminated)).sum(axis=1) > 0) | ~policy.any(axis=1)
+
+
+@Kernel
+def _finds_trap(
+    first: Array, next_state: Array, ends: Array, start: Array, policy: Array, work: Array, links: Array
+) -> bool:
+    """Searches forwards from the start, chaining the moves into each state, then back along them from the exits."""
+    mark, reached, ending, last_in = (
+        work[0],
+        work[1],
+        work[2],
+        work[3],
+    )  # a mark is 1 if reached, 2 if it can end
+    actions, found, freed, moves, at = policy.shape[1], 0, 0, 0, 0
+    for state in range(len(start)):
+        if start[state] > 0.0:
+            mark[state], reached[found] = 1, state
+            found += 1
+    while at < found:
+        state, acts = reached[at], False
+        at += 1
+        for action in range(actions):
+            pair = state * actions + action
+            for row in range(first[pair], first[pair + 1] if policy[state, action] > 0.0 else first[pair]):
+                acts, onward = True, next_state[row]
+                if ends[row]:
+                    mark[state] = 2
+                    continue
+                moves += 1
+                links[moves, 0], links[moves, 1], last_in[onward] = state, last_in[onward], moves
+                if mark[onward] == 0:
+                    mark[onward], reached[found] = 1, onward
+                    found += 1
+        if mark[state] == 2 or not acts:
+            mark[state], ending[freed] = 2, state
+            freed += 1
+    at = 0
+    while at < freed:
+        move = last_in[ending[at]]
+        at += 1
+        while move:
+            state, move = links[move, 0], links[move, 1]
+            if mark[state] == 1:
+                mark[state], ending[freed] = 2, state
+                freed += 1
+    return freed < found
+
+
+def may_never_end(model: Model, policy: Array) -> bool:
+    """Whether the policy can get from the start to a state from which it reaches no exit."""
+    work, links = np.zeros((4, model.states), np.int32), np.empty((len(model.reward) + 1, 2), np.int32)
+    moves = (model.first, model.next_state, model.terminated)
+    return bool(_finds_trap(*moves, model.start, np.array(policy, float, order="C"), work, links))
 
 
 def idle_actions(model: Model) -> Array:

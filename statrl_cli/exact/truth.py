@@ -14,7 +14,7 @@ from statrl_cli.envs.problem import Problem
 from statrl_cli.exact import solvers
 from statrl_cli.exact.backup import backed_up
 from statrl_cli.exact.capped import capped_values
-from statrl_cli.exact.ending import NeverEnds, make_ending
+from statrl_cli.exact.ending import NeverEnds, make_ending, may_never_end
 from statrl_cli.learning.choosing import best_actions, evenly
 
 _REMEMBERED_NUMBERS = 2_000_000
@@ -110,6 +110,12 @@ class Truth:
         return self._remember(
             gamma, policy, lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap))
         )
+
+    def never_ends(self, policy: Array) -> bool:
+        """Whether an episode has some chance of never terminating, where episodes are meant to."""
+        if self.problem.continuing or self.model.horizon:
+            return False
+        return self._remember("never ends", policy, lambda: may_never_end(self.model, policy))
 
 
 @functools.lru_cache(maxsize=8)

@@ -1,5 +1,6 @@
 """The exact lines that a figure draws beside a configuration's estimates."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +15,8 @@ from statrl_cli.runner import metrics
 from statrl_cli.runner.plan import Plan
 
 _RETURNS = {"return": 1.0, "discounted_return": None, "policy_value": None}  # with their discount
+_OF_FEATURES = ("td_fixed_point", "projection")
+_EXPLORING = ("epsilon_greedy", "best_epsilon_greedy")
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,32 @@ def _of_features(plan: Plan, name: str) -> Reference | None:
         if metric in metrics.EXACT
     }
     return Reference(found, subject.values, weights)
+
+
+def _measured_by(plan: Plan, name: str) -> Collection[str]:
+    """The metrics that a line has a value of."""
+    if name in _OF_FEATURES:
+        return [metric for metric, exact in metrics.EXACT.items() if exact.needs != "policy"]
+    if plan.problem.model is None and plan.problem.references:
+        known = [key for key in plan.problem.references(plan.problem.gamma) if key != "weights"]
+        return [*known, *(metrics.TEST + metric for metric in known)]
+    return [*_RETURNS, metrics.TEST + "return", metrics.TEST + "discounted_return", "start_value"]
+
+
+def why_no_line(plan: Plan, name: str, metric: str | None) -> str | None:
+    """Why this agent has no such line for a metric, or with None for values and weights. It solves nothing."""
+    traits, problem = plan.traits, plan.problem
+    if problem.model is None and not (name == "optimal" and problem.references):
+        return "it needs a finite problem whose model is known"
+    if name in (*_OF_FEATURES, "policy") and traits.target is None:
+        return "it needs an agent that evaluates a given policy"
+    if name in _OF_FEATURES and traits.features is None:
+        return "it needs an agent with a linear function"
+    if name in _EXPLORING and _constant_epsilon(plan.configuration.agent) is None:
+        return "it needs an agent with a constant epsilon"
+    if metric is not None and metric not in (known := _measured_by(plan, name)):
+        return f"it is known for {', '.join(known)}, but not for {metric}"
+    return None
 
 
 def reference_of(plan: Plan, name: str) -> Reference | None:
