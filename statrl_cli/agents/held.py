@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.approx.tabulate import tabulate
+from statrl_cli.approx.tabulate import rows_at
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.registry import Choice
 from statrl_cli.exact import solvers
@@ -67,7 +67,7 @@ class HeldActor:
         )
 
     def policy(self) -> Array:
-        chances = tabulate(self._copies, 1, self.problem, self.problem.action_count)[0]
+        chances = rows_at(self.actor, 0, self.problem.probes, self.problem.action_count)
         return np.where(self.problem.allowed_pairs, chances, 0.0)
 
     def add_scores(self, moves: Transitions, weights: Array) -> None:

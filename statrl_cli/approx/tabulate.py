@@ -1,27 +1,33 @@
-"""A function's rows at all the states that tables list."""
+"""The rows of a function or a policy at many states."""
 
 from typing import Any
 
 import numpy as np
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.envs.problem import Problem
+from statrl_cli.kernel.arena import Arena
 from statrl_cli.kernel.cache import Kernel
-from statrl_cli.kernel.store import Store, store_of
+from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.store import State, Store, store_of
 
 
 @Kernel
 def _tabulate(copies: Any, states: Store, rows: Array) -> None:
     for run in range(rows.shape[0]):
-        function = copies.at(run)
+        part = copies.at(run)
         for state in range(rows.shape[1]):
-            row = function.values(states.get(state))
+            row = part.values(states.get(state))
             for output in range(row.width):
                 rows[run, state, output] = row.at(output)
 
 
-def tabulate(copies: Any, runs: int, problem: Problem, width: int) -> Array:
+def rows_by_run(arena: Arena, part: Part, like: State, states: Array, width: int) -> Array:
     """By run, state and output."""
-    rows = np.empty((runs, len(problem.probes), width))
-    _tabulate(copies, store_of(problem.state_like, problem.probes), rows)
+    rows = np.empty((arena.runs, len(states), width))
+    _tabulate(arena.copies(part), store_of(like, states), rows)
     return rows
+
+
+def rows_at(part: Part, like: State, states: Array, width: int) -> Array:
+    """By state and output. A copy of the part is asked, so nothing in it changes."""
+    return rows_by_run(Arena(part, 1), part, like, states, width)[0]

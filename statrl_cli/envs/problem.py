@@ -125,6 +125,14 @@ class Problem:
         return self.model
 
     @functools.cached_property
+    def largest_reward(self) -> float:
+        """In size, as far as it is known."""
+        if self.model is None:
+            return self.reward_scale or 0.0
+        noise = 0.0 if self.model.noise is None else self.model.noise.max()
+        return float(max(self.model.reward.max(), -self.model.reward.min(), noise))
+
+    @functools.cached_property
     def allowed_pairs(self) -> Array:
         return np.ones((self.state_count, self.action_count), bool) if self.allowed is None else self.allowed
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from statrl_cli.approx.table import Table
-from statrl_cli.approx.tabulate import tabulate
+from statrl_cli.approx.tabulate import rows_by_run
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import RunError
 from statrl_cli.experience.rollout import Follower, Recording, following, new_tape
@@ -127,8 +127,12 @@ class OnlineRuns:
             if isinstance(part, Table):
                 found = arena.stacked(part.weights).reshape(arena.runs, problem.state_count, -1)
             else:
-                found = tabulate(
-                    arena.copies(part), arena.runs, problem, 1 if name == "values" else problem.action_count
+                found = rows_by_run(
+                    arena,
+                    part,
+                    problem.state_like,
+                    problem.probes,
+                    1 if name == "values" else problem.action_count,
                 )
             return found[..., 0] if name == "values" else found
 

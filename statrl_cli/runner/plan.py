@@ -21,6 +21,7 @@ from statrl_cli.spec.configuration import Configuration
 from statrl_cli.spec.models import TIME_COLUMNS
 
 DEFAULT_EPISODES = 500
+DIVERGENCE_RATIO = 1e12
 DEFAULT_TEST_STEPS = 2000
 LISTED_CELLS = 20_000  # the value tables of larger problems are written only when asked for
 BYTES_AT_ONCE = 32 * 2**20
@@ -36,7 +37,10 @@ SNAPSHOTS = ("values", "action_values", "policy", "weights", "trajectories")
 
 def build(configuration: Configuration, room: int = FIRST_ROOM) -> tuple[Context, Any]:
     problem, log = problem_of(configuration.problem)
-    alarm = alarm_at(float(configuration.settings.divergence_limit))
+    largest = max(1.0, problem.largest_reward, np.abs(log.transitions.reward).max() if log else 0.0)
+    alarm = alarm_at(
+        float(configuration.settings.divergence_limit or min(DIVERGENCE_RATIO * float(largest), 1e300))
+    )
     context = Context(problem, log, configuration.metrics, room, alarm=alarm)
     return context, configuration.agent.build(context)
 

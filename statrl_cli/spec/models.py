@@ -109,7 +109,11 @@ class Settings(Strict):
     test_episodes: Count = Field(
         100, description="how many episodes each measurement of a test_ metric plays"
     )
-    divergence_limit: Positive = Field(1e12, description="an estimate beyond this ends its run as diverged")
+    divergence_limit: Positive | None = Field(
+        None,
+        description="an estimate beyond this ends its run as diverged; by default 1e12, "
+        "times the largest reward if that is known and above 1",
+    )
 
 
 class Expectation(Strict):
