@@ -14,6 +14,7 @@ figures:
     xlabel: Probability of right
     ylabel: J, the value of the start
     mark_best: true
+    prefer: higher
     lines: [{value: -11.656854, label: best}]
 expect:
   - {by: policy.probabilities.right, value: {0.05: -82.1053, 0.5: -12, 0.95: -44.2105}, within: 0.00005, basis: exact}

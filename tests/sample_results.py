@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.text import Text
 from scipy import stats
 
+from statrl_cli.results.migration import migrated
 from statrl_cli.results.results import Results
 
 ALGORITHMS = {"Sarsa": "sarsa", "Q-learning": "q_learning", "Expected Sarsa": "expected_sarsa"}
@@ -27,7 +28,7 @@ def results_of(tables, keys=("agent",), spec=None, **manifest):
     agents = {label: ALGORITHMS.get(label, "own") for label in first["agent"].unique()}
     metrics = list(first["metric"].unique())
     base = {"name": "demo", "spec": spec or {}, "keys": list(keys), "time": "episode", "quick": False}
-    return Results(tables, base | {"agents": agents, "metrics": metrics} | manifest)
+    return Results(tables, migrated(base | {"agents": agents, "metrics": metrics} | manifest))
 
 
 def scored(scores, keys=("agent",), metric="return", tables=None, summarise=True, **manifest):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import joblib
 
+from statrl_cli.api.preflight import rehearsed_plans
 from statrl_cli.api.specs import SpecLike, as_spec
 from statrl_cli.core import catalogue, plugins
 from statrl_cli.core.errors import InputError, RunError
@@ -52,7 +53,7 @@ def sweep(
     finished and written, and then RunError is raised; with `keep_going`, the manifest's `failures` tell instead.
     """
     spec = as_spec(spec)
-    bundle, plans = plugins.bundle(), plans_of(spec)
+    bundle, plans = plugins.bundle(), rehearsed_plans(spec)
     folder = None if out is None else Path(out)
     shipped = spec.path is not None and spec.path.resolve().is_relative_to(catalogue.PACKAGE)
     origin = None if folder is None or shipped else folders.origin_of(spec.path, folder)

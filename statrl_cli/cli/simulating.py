@@ -43,10 +43,10 @@ def simulate(spec: "Spec", folder: Path | None, no_jit: bool, **how: Any) -> "Re
 def _describe(spec: "Spec") -> None:
     import yaml
 
+    from statrl_cli.api.preflight import rehearsed_plans
     from statrl_cli.cli.terminal import say
-    from statrl_cli.runner.preflight import plans_of
 
-    plans = plans_of(spec)
+    plans = rehearsed_plans(spec)
     varied: dict[str, Any] = {key: spec.written[key] for key in ("sweep", "regimes") if key in spec.written}
     say(
         yaml.safe_dump(

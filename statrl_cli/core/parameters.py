@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, StrictBool
 from statrl_cli.core.registry import Choice, Doc, Slot
 
 _PLAIN = re.compile(r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_YES_NO = {"yes": True, "on": True, "no": False, "off": False}
+YES_NO = {"yes": True, "on": True, "no": False, "off": False}
 _POWER = re.compile(r"(\d+(?:\.\d+)?) *(?:\^|\*\*) *([-+]?\d{1,3})")
 _RATIO = re.compile(r"([-+]?[\d.]+) */ *([\d.]+)")
 
@@ -59,7 +59,7 @@ Count = Annotated[int, Field(ge=1, le=10**15), _NUMBER]
 Whole = Annotated[int, Field(ge=0, le=10**15), _NUMBER]
 Shift = Annotated[int, Field(ge=-(10**6), le=10**6), _NUMBER]
 Seed = Annotated[int, Field(ge=0, lt=2**128), _NUMBER]
-Flag = Annotated[StrictBool, BeforeValidator(lambda given: _YES_NO.get(str(given).lower(), given))]
+Flag = Annotated[StrictBool, BeforeValidator(lambda given: YES_NO.get(str(given).lower(), given))]
 Label = Annotated[str, BeforeValidator(_as_label)]
 
 

@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, unknown
+from statrl_cli.core.metric import Better
 from statrl_cli.core.wording import counted
 from statrl_cli.figures import footer
 from statrl_cli.figures.chart import HIGH, LOW, Chart, Y
@@ -17,14 +18,11 @@ from statrl_cli.figures.notation import percentage
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import is_numeric, levels, matching
 from statrl_cli.figures.scales import spaced_by_ratios
-from statrl_cli.figures.theory import TheoryLine, predictions
-from statrl_cli.results.compare import lower_is_better
+from statrl_cli.figures.theory import TheoryLine, check_lines, predictions
 from statrl_cli.spec.figures import Curves
 
 MOST_RUNS = 30
 _STATISTICS = {"mean": ("mean", "ci_low", "ci_high"), "median": ("median", "q25", "q75"), "runs": ("value",)}
-# An untrained agent's first episodes can be a hundred times as long as its later ones.
-_WILD_AT_FIRST = ("return", "discounted_return", "steps")
 
 
 def draw_curves(page: Page[Curves]) -> None:
@@ -36,8 +34,10 @@ def draw_curves(page: Page[Curves]) -> None:
     rows = _rows(page, timed)
     if rows[x].isna().all():
         raise InputError(f"none of the agents in this figure takes {x}", ("x",))
+    check_lines(page, rows, results.tables.get("references"))
     numeric = is_numeric(rows[x])
     _note_statistics(page, rows, timed, "bands" if numeric else "bars")
+    _check_options(page, rows, timed)
     if timed and entry.smooth > 1:
         rows = _smoothed(page, rows)
 
@@ -46,7 +46,7 @@ def draw_curves(page: Page[Curves]) -> None:
         return predictions(page, keys, results.tables.get("references"), x, entry.percent)
 
     def y_label(panel: Panel) -> str:
-        return page.label(panel.keys.get("metric", rows["metric"].iloc[0]))
+        return page.metric_label(panel.keys.get("metric", rows["metric"].iloc[0]))
 
     places = rows[x].dropna().to_numpy(float) if numeric else np.zeros(0)
     log_x = spaced_by_ratios(places[places > 0] if timed else places)
@@ -57,7 +57,7 @@ def draw_curves(page: Page[Curves]) -> None:
             panel.axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: percentage(round(share, 12))))
             if entry.ylim:
                 panel.axes.set_ylim([end and end / 100 for end in entry.ylim])
-        if timed and not (entry.ylim or entry.yscale or entry.panels):
+        if timed and not (entry.ylim or entry.yscale or entry.panels or entry.percent):
             _look_past_first_episodes(page, panel, matching(rows, panel.keys))
     chart.finish()
 
@@ -90,6 +90,32 @@ def _rows(page: Page[Curves], timed: bool) -> pd.DataFrame:
     return rows.rename(columns=dict(zip(_STATISTICS[entry.show], (Y, LOW, HIGH))))
 
 
+def _better(page: Page[Curves], metric: str) -> Better:
+    return page.entry.prefer or page.results.metric(metric).better
+
+
+def _check_options(page: Page[Curves], rows: pd.DataFrame, timed: bool) -> None:
+    entry = page.entry
+    if entry.smooth > 1 and not timed:
+        page.doubt(InputError("only curves against time are smoothed", ("smooth",)))
+    if not entry.mark_best:
+        return
+    regimes = levels(page.results["summary"]["regime"]) if "regime" in page.results.keys else []
+    if isinstance(entry.mark_best, str) and entry.mark_best not in regimes:
+        if page.overridden and regimes:
+            return
+        raise unknown("regime", entry.mark_best, regimes, ("mark_best",))
+    undirected = [metric for metric in levels(rows["metric"]) if _better(page, metric) is None]
+    if timed:
+        page.doubt(InputError("no point in time is marked as best; give an axis as x", ("mark_best",)))
+    elif undirected:
+        cause = f"no point of {undirected[0]} is best unless the figure says prefer: higher or prefer: lower"
+        page.doubt(InputError(cause, ("mark_best",)))
+    if not timed and len(undirected) < rows["metric"].nunique():
+        which = "" if entry.mark_best is True else f" {entry.mark_best}"
+        page.note(f"Solid circles mark the best{which} points.")
+
+
 def _note_statistics(page: Page[Curves], rows: pd.DataFrame, timed: bool, spread: str) -> None:
     show = page.entry.show
     if show == "runs":
@@ -102,15 +128,16 @@ def _note_statistics(page: Page[Curves], rows: pd.DataFrame, timed: bool, spread
         footer.note_score(page)
     elif page.results.manifest.get("window"):
         _note_windows(page, rows)
-    if page.entry.mark_best and not timed:
-        which = "" if page.entry.mark_best is True else f" {page.entry.mark_best}"
-        page.note(f"Solid circles mark the best{which} points.")
+
+
+def _per_window(page: Page[Curves], rows: pd.DataFrame) -> pd.DataFrame:
+    """Running totals are of one moment, and so are exact metrics, which alone have a point at time 0."""
+    totals = [name for name in levels(rows["metric"]) if page.results.metric(name).accumulates]
+    return rows[~rows["metric"].isin([*totals, *rows["metric"][rows[page.results.time] == 0].unique()])]
 
 
 def _note_windows(page: Page[Curves], rows: pd.DataFrame) -> None:
-    """Exact metrics, which alone have a point at time 0, are of one moment and not of a window."""
-    time = page.results.time
-    windowed = rows[~rows["metric"].isin(["episodes_completed", *rows["metric"][rows[time] == 0].unique()])]
+    time, windowed = page.results.time, _per_window(page, rows)
     widths = np.diff(np.unique(windowed[time]), prepend=0)
     if widths.max(initial=0) > 1:
         even = (widths[:-1] == widths[0]).all()
@@ -152,21 +179,19 @@ def _mark_points(page: Page[Curves], axes: Any, look: Look, curve: pd.DataFrame,
             lost, np.full(len(lost), 0.98), color=look.colour, transform=axes.get_xaxis_transform(), **cross
         )
         page.note("Crosses mark where runs diverged, along the top if all did.")
-    wanted = page.entry.mark_best
+    wanted, better = page.entry.mark_best, _better(page, curve["metric"].iloc[0])
     if isinstance(wanted, str):
-        regimes = levels(page.results["summary"]["regime"]) if "regime" in page.results.keys else []
-        if wanted not in regimes:
-            raise unknown("regime", wanted, regimes, ("mark_best",))
         struck |= (curve["regime"] != wanted).to_numpy()
-    merit = np.where(struck, np.nan, -y if lower_is_better(curve["metric"].iloc[0]) else y)
-    if wanted and not np.isnan(merit).all():
+    merit = np.where(struck, np.nan, -y if better == "lower" else y)
+    if wanted and better and not np.isnan(merit).all():
         best = np.nanargmax(merit)
         axes.plot(x[best], y[best], "o", color=look.colour, markersize=size, zorder=3)
 
 
 def _look_past_first_episodes(page: Page[Curves], panel: Panel, rows: pd.DataFrame) -> None:
+    """An untrained agent's first episodes can be a hundred times as long as its later ones."""
     time = rows[page.results.time]
-    if rows["metric"].iloc[0] not in _WILD_AT_FIRST or panel.axes.get_xscale() == "log":
+    if page.results.time == "iteration" or _per_window(page, rows).empty or panel.axes.get_xscale() == "log":
         return
     later = rows[Y][time > 0.05 * time.max()].dropna()
     if len(later) and 0 < 4 * (reach := later.abs().max()) < rows[Y].abs().max():

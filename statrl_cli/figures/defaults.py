@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from statrl_cli.figures.grid import has_no_arrow
 from statrl_cli.figures.gridmap import is_grid
 from statrl_cli.figures.rows import is_numeric, varying
 from statrl_cli.results.results import Results
@@ -31,8 +32,8 @@ def _metrics(results: Results) -> list[dict[str, Any]]:
     if (references := results.tables.get("references")) is not None:
         known = set(references["reference"][references["metric"].isin(summary["metric"])])
         entry["lines"] = [name for name in ("optimal", "policy") if name in known]
-    errors = summary["metric"].str.endswith("error").all()
-    if errors and timed and not axes and curves is not None:
+    errors = all(results.metric(name).better == "lower" for name in summary["metric"].unique())
+    if errors and timed and not axes and curves is not None and not (curves["mean"] < 0).any():
         means = curves["mean"][curves["mean"] > 0]
         entry["yscale"] = "log" if means.max() > 100 * means.min() else "linear"
     return [entry]
@@ -43,7 +44,8 @@ def _estimates(results: Results) -> list[dict[str, Any]]:
     if values is None or values.empty or len(values[results.keys].drop_duplicates()) > MOST_MAPS:
         return []
     if is_grid(layout):
-        return [{"kind": "grid", "arrows": "policy" in results.tables and not results["policy"].empty}]
+        actions = results["policy"]["action"].unique() if "policy" in results.tables else []
+        return [{"kind": "grid", "arrows": len(actions) > 0 and not any(map(has_no_arrow, actions))}]
     if layout is not None:
         numeric = [name for name in layout if name not in results.keys and is_numeric(layout[name])]
         if len(varying(layout, numeric)) in (2, 3):

@@ -1,28 +1,30 @@
 """From results to figures, and to the bytes of their files."""
 
+import contextlib
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
-from pydantic import ValidationError
 
-from statrl_cli.core.errors import InputError, under, unknown
-from statrl_cli.figures import footer
+from statrl_cli.core.errors import under, unknown
+from statrl_cli.figures import fonts, footer
 from statrl_cli.figures.curves import draw_curves
 from statrl_cli.figures.defaults import default_entries
 from statrl_cli.figures.grid import draw_grid
 from statrl_cli.figures.heatmap import draw_heatmap
-from statrl_cli.figures.page import NoRows, Page
+from statrl_cli.figures.page import LeftOut, Page, Rehearsal, Rehearsed
 from statrl_cli.figures.pixels import png
 from statrl_cli.figures.replay import Animation, draw_replay
-from statrl_cli.figures.style import Style, style_named
+from statrl_cli.figures.style import STYLES, Style, style_named
 from statrl_cli.figures.values import draw_values
 from statrl_cli.figures.weights import draw_weights
 from statrl_cli.results.results import Results
+from statrl_cli.results.select import NoRows
 from statrl_cli.spec import figures as models
 
 Entries = Sequence[Mapping[str, Any] | models.Figure] | None
+Pages = Iterator[tuple[str, Page[Any], Animation | None]]
 
 _DRAWERS: dict[str, Callable[[Any], Animation | None]] = {
     "curves": draw_curves,
@@ -41,9 +43,8 @@ def draw(results: Results, style: str = "paper", entries: Entries = None) -> dic
 
     A replay is given as its last frame.
     """
-    sizes = style_named(style)
-    with sizes.applied():
-        return {name: page.figure for name, page, _ in _drawn(results, sizes, entries)}
+    with _drawing(results, style, entries) as pages:
+        return {name: page.figure for name, page, _ in pages}
 
 
 def render(
@@ -53,14 +54,21 @@ def render(
     for suffix in formats:
         if suffix not in FORMATS:
             raise unknown("format", suffix, FORMATS)
-    sizes, files = style_named(style), {}
-    with sizes.applied():
-        for name, page, animation in _drawn(results, sizes, entries):
+    files = {}
+    with _drawing(results, style, entries) as pages:
+        for name, page, animation in pages:
             if animation:
                 files[f"{name}.gif"] = animation.gif()
             else:
                 files |= {f"{name}.{suffix}": _content(page, suffix) for suffix in formats}
     return files
+
+
+def rehearse(outline: Results, entries: Sequence[models.Figure]) -> None:
+    """Raise what drawing these entries would, given the outline of their results. Nothing is drawn."""
+    for index, entry in enumerate(entries):
+        with under("figures", index), contextlib.suppress(Rehearsed, LeftOut):
+            _DRAWERS[entry.kind](Rehearsal(outline, entry, STYLES["paper"]))
 
 
 def _content(page: Page[Any], suffix: str) -> bytes:
@@ -70,21 +78,29 @@ def _content(page: Page[Any], suffix: str) -> bytes:
     return file.getvalue()
 
 
-def _drawn(
-    results: Results, style: Style, entries: Entries
-) -> Iterator[tuple[str, Page[Any], Animation | None]]:
+@contextlib.contextmanager
+def _drawing(results: Results, style: str, entries: Entries) -> Iterator[Pages]:
+    sizes = style_named(style)
     if entries is None:
         entries = results.spec.get("figures")
+    if entries is None:
+        entries = default_entries(results)
+    labels = [table.select_dtypes(exclude="number") for table in results.tables.values()]
+    text = f"{results.manifest} {entries} {[[name, *set(table[name].unique())] for table in labels for name in table]}"
+    with sizes.applied(), fonts.covering(text):
+        yield _drawn(results, sizes, entries)
+
+
+def _drawn(results: Results, style: Style, entries: Sequence[Mapping[str, Any] | models.Figure]) -> Pages:
     taken: set[str] = set()
-    for index, given in enumerate(default_entries(results) if entries is None else entries):
+    for index, given in enumerate(entries):
         with under("figures", index):
-            page = Page(results, _validated(given), style)
+            entry = given if isinstance(given, models.Figure) else models.figure_of(given)
             try:
-                animation = _DRAWERS[page.entry.kind](page)
-            except NoRows:
-                page, animation = Page(results, page.entry, style), None
-                if not _draw_divergence(page):
-                    raise
+                animation = _DRAWERS[entry.kind](page := Page(results, entry, style))
+            except NoRows as error:
+                _draw_absence(page := Page(results, entry, style), error)
+                animation = None
         name = f"{results.name}_{page.entry.name or page.entry.kind}" if index else results.name
         while name.lower() in taken:
             name += f"_{index + 1}"
@@ -92,27 +108,16 @@ def _drawn(
         yield name, page, animation
 
 
-def _draw_divergence(page: Page[Any]) -> bool:
+def _draw_absence(page: Page[Any], error: NoRows) -> None:
     """Runs that diverge leave no estimates, and that is a finding and no fault of the entry's."""
     rows = footer.configurations(page)
-    if rows.empty or rows["runs"].any() or not rows["diverged"].all():
-        return False
+    if not (rows["diverged"].any() or isinstance(error, LeftOut)):
+        raise error
+    lost = len(rows) and not rows["runs"].any()
     (panel,) = page.panels(rows, [], aspect=0.2, frame_on=False, xticks=[], yticks=[])
-    panel.axes.text(0.5, 0.5, "Every run diverged", ha="center")
+    words = (
+        "Every run diverged" if lost else page.wrapped(f"Nothing to draw: {error}", 0.8 * page.style.width)
+    )
+    panel.axes.text(0.5, 0.5, words, ha="center")
     footer.note_runs(page)
     page.arrange()
-    return True
-
-
-def _validated(given: Mapping[str, Any] | models.Figure) -> models.Figure:
-    if isinstance(given, models.Figure):
-        return given
-    if (kind := str(given.get("kind", "curves"))) not in models.FIGURE_KINDS:
-        raise unknown("kind of figure", kind, models.FIGURE_KINDS, ("kind",))
-    try:
-        return models.FIGURE_KINDS[kind].model_validate(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{'.'.join(map(str, first['loc'])) or 'a figure'}: {first['msg']}", first["loc"]
-        ) from None

@@ -50,6 +50,9 @@ def draw_grid(page: Page[Grid]) -> None:
     layers = {
         name: by_state(page, name) for name in ("values", "policy", "trajectories") if name in entry.layers
     }
+    for action in filter(has_no_arrow, layers["policy"]["action"].unique() if "policy" in layers else ()):
+        cause = f"the action '{action}' is not a direction, so it has no arrow; set arrows: false"
+        raise InputError(cause, ("arrows",))
     paths = layers.pop("trajectories", None)
     if paths is not None and time not in [*entry.where, *entry.panels]:
         paths = paths[paths[time] == paths.groupby(page.results.keys, dropna=False)[time].transform("max")]
@@ -122,15 +125,17 @@ def _numerals(values: pd.Series, room: float, style: Style) -> tuple[Callable[[f
     return None
 
 
+def _direction(action: str) -> complex:
+    return sum(_DIRECTIONS[word] for word in re.findall("|".join(_DIRECTIONS), str(action).lower()))
+
+
+def has_no_arrow(action: str) -> bool:
+    return not _direction(action) and str(action).lower() not in ("stay", "stop")
+
+
 def _outline(action: str, shape: Array) -> Array:
-    direction = sum(_DIRECTIONS[word] for word in re.findall("|".join(_DIRECTIONS), action.lower()))
-    if direction:
-        return shape * direction / abs(direction)
-    if action.lower() in ("stay", "stop"):
-        return _DOT
-    raise InputError(
-        f"the action '{action}' is not a direction, so it has no arrow; set arrows: false", ("arrows",)
-    )
+    direction = _direction(action)
+    return shape * direction / abs(direction) if direction else _DOT
 
 
 def _draw_arrows(grid: GridMap, rows: pd.DataFrame, inks: dict[str, str], shape: Array) -> None:

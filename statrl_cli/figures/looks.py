@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
-from statrl_cli.core.errors import unknown
 from statrl_cli.figures import palette
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, is_numeric, levels, spread, varying
@@ -43,8 +42,8 @@ class Looks:
         style: str | None = None,
     ) -> None:
         for key, name in (("color", color), ("style", style)):
-            if name is not None and name not in rows:
-                raise unknown("column", name, rows.columns, (key,))
+            if name is not None:
+                page.check_column(rows, key, name)
         self._page = page
         differing = varying(rows, columns)
         self._by = color or next((name for name in differing if name != style), "agent")

@@ -1,4 +1,4 @@
-"""Columns, metrics and numbers as the lectures write them."""
+"""Columns and numbers as the lectures write them."""
 # ruff: noqa: RUF001
 
 import math
@@ -27,7 +27,7 @@ _PARAMETERS = {
     "samples": ("Samples per state and action", "N"),
     "trajectories": ("Trajectories", "N"),
 }
-_QUANTITIES = {
+QUANTITIES = {
     "episode": "Episodes",
     "step": "Time steps",
     "state": "State s",
@@ -35,25 +35,6 @@ _QUANTITIES = {
     "value": "Value V(s)",
     "cost": "Cost to go, −V(s)",
     "weight": "Weight",
-    "return": "Sum of rewards per episode",
-    "discounted_return": "Discounted return G",
-    "steps": "Steps per episode",
-    "reward": "Reward per step",
-    "capped": "Episodes cut at the step limit",
-    "test_return": "Sum of rewards in test episodes",
-    "test_discounted_return": "Discounted return in test episodes",
-    "test_steps": "Steps per test episode",
-    "rms_error": "RMS error of V over states",
-    "weighted_rms_error": "RMS error of V, weighted by μ(s)",
-    "max_q_error": "Largest error in Q(s, a)",
-    "start_squared_error": "Squared error of V(s₀)",
-    "start_value": "Estimate of V(s₀)",
-    "bellman_error": "Bellman error",
-    "policy_value": "True value of the learned policy",
-    "wrong_actions": "States with a wrong greedy action",
-    "went_left": "Left actions from A",
-    "won": "Games won",
-    "test_won": "Test games won",
 }
 _IN_ALGORITHMS = {
     "q": "Q",
@@ -110,9 +91,9 @@ def algorithm_name(registered: str) -> str:
 
 
 def axis_label(name: str, own: Mapping[str, str]) -> str:
-    """What to write on the axis of a column or metric. `own` are the figure's `labels`."""
-    if name in own or name in _QUANTITIES:
-        return own.get(name) or _QUANTITIES.get(name, "")
+    """What to write on the axis of a column. `own` are the figure's `labels`."""
+    if name in own or name in QUANTITIES:
+        return own.get(name) or QUANTITIES.get(name, "")
     owner, _, last = name.rpartition(".")
     if last in _PARAMETERS:
         return " ".join(_PARAMETERS[last]) + (f" of the {_words(owner)}" if owner not in ("", "env") else "")

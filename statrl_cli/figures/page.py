@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -20,16 +20,21 @@ from statrl_cli.figures import notation
 from statrl_cli.figures.palette import GREY
 from statrl_cli.figures.rows import Keys, combinations, matching, spread, varying
 from statrl_cli.figures.style import Style
+from statrl_cli.results.outline import foreseen, label_columns
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import select
+from statrl_cli.results.select import NoRows, select, unmatched
 from statrl_cli.spec import figures as entries
 
 Entry = TypeVar("Entry", bound=entries.Figure)
 MOST_PANELS = 20
 
 
-class NoRows(InputError):
-    """The tables hold nothing of what a figure asks for."""
+class LeftOut(NoRows):
+    """An override, or the way that the runs went, has left a sound entry with no rows."""
+
+
+class Rehearsed(Exception):
+    """The entry has come as far as its panels, so nothing is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +46,11 @@ class Panel:
 
 
 class Page(Generic[Entry]):
+    """Whatever draws on a page must refuse a faulty entry before it asks for panels: see Rehearsal."""
+
     def __init__(self, results: Results, entry: Entry, style: Style) -> None:
         self.results, self.entry, self.style = results, entry, style
+        self.overridden = bool(results.manifest.get("overrides"))  # so rows that the entry names may be gone
         self.figure = Figure()
         self.canvas = FigureCanvasAgg(self.figure)
         self.footer: list[str] = []
@@ -54,24 +62,43 @@ class Page(Generic[Entry]):
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.results.tables or self.results[name].empty:
-            raise NoRows(
-                f"this figure needs the table '{name}', which these results lack; "
-                "run statrl sweep with the figure in the spec"
-            )
+            raise NoRows(f"this figure needs the table '{name}', {self._why_lacking(name)}")
         return self.results[name]
+
+    def _why_lacking(self, table: str) -> str:
+        return "which these results lack; run statrl sweep with the figure in the spec"
 
     def narrowed(self, rows: pd.DataFrame, also: Sequence[str] = ()) -> pd.DataFrame:
         """The rows that the entry's `where` asks for. It may name their columns, and those in `also`."""
-        known = [*rows.columns, *also]
-        for name, wanted in self.entry.where.items():
-            if name not in known:
-                raise unknown("column", name, known, ("where", name))
-            if name in rows and select(rows, {name: wanted}).empty:
-                some = ", ".join(map(str, spread(rows[name].dropna().unique().tolist(), 12)))
-                raise NoRows(f"no row has {name} {wanted}; there are {some}", ("where", name))
-        if (rows := matching(rows, self.entry.where)).empty:
+        where = {
+            name: wanted for name, wanted in self.entry.where.items() if name in rows or name not in also
+        }
+        certain = {name: where[name] for name in where if name in self._certain(rows) and not self.overridden}
+        for error in unmatched(rows, where, certain):
+            if select(rows, {(name := str(error.path[1])): where[name]}).empty:
+                raise error
+            self.doubt(error)
+        if matching(rows, certain).empty:
             raise NoRows("no row meets all of these conditions", ("where",))
-        return rows
+        return self._kept(rows, where)
+
+    def _kept(self, rows: pd.DataFrame, where: Keys) -> pd.DataFrame:
+        if (kept := matching(rows, where)).empty:
+            raise LeftOut(str(next(unmatched(rows, where, where), "no row meets all of these conditions")))
+        return kept
+
+    def _certain(self, rows: pd.DataFrame) -> Collection[str]:
+        """The columns whose entries do not depend on how the runs went."""
+        return foreseen(self.results, rows) - {"action", "iteration"}
+
+    def doubt(self, error: InputError) -> None:
+        """A mistake that the figure can be drawn in spite of. Before the runs, it is refused."""
+        self.note(f"{str(error)[:1].upper()}{str(error)[1:]}.")
+
+    def check_column(self, rows: pd.DataFrame, key: str, name: str) -> None:
+        """That the entry's key names something by which rows can be told apart."""
+        if name not in (known := [column for column in label_columns(self.results) if column in rows]):
+            raise unknown("column", name, known, (key,))
 
     def note(self, sentence: str) -> None:
         """Add a sentence to the footer, once."""
@@ -80,6 +107,9 @@ class Page(Generic[Entry]):
 
     def label(self, column: str) -> str:
         return notation.axis_label(column, self.entry.labels)
+
+    def metric_label(self, name: str) -> str:
+        return self.entry.labels.get(name, self.results.metric(name).label)
 
     def describe(self, keys: Keys) -> str:
         if (agent := keys.get("agent")) and self.results.manifest["agents"].get(agent) == agent:
@@ -90,9 +120,16 @@ class Page(Generic[Entry]):
         self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None = None, **options: Any
     ) -> list[Panel]:
         """A panel for each combination of the columns. `aspect` is a map's height over its width."""
-        for name in columns:
-            if name not in rows:
-                raise unknown("column", name, rows.columns, ("panels",))
+        for name in self.entry.panels if columns else ():
+            self.check_column(rows, "panels", name)
+        known = [*label_columns(self.results), *self.results.manifest["metrics"], *notation.QUANTITIES]
+        for name in sorted(self.entry.labels.keys() - {*known}):
+            self.doubt(unknown("name to label", name, known, ("labels", name)))
+        return self._lay_out(rows, columns, aspect, options)
+
+    def _lay_out(
+        self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None, options: dict[str, Any]
+    ) -> list[Panel]:
         found = combinations(rows, varying(rows, columns))
         if len(found) <= MOST_PANELS**2:  # what belongs in other panels needs none of its own
             found = [keys for keys in found if not any(keys.items() < other.items() for other in found)]
@@ -241,3 +278,24 @@ class Page(Generic[Entry]):
     def _inches(self, artist: Artist) -> tuple[float, float]:
         box = artist.get_window_extent(self.canvas.get_renderer())
         return box.width / self.figure.dpi, box.height / self.figure.dpi
+
+
+class Rehearsal(Page[Entry]):
+    """A page for the outline of results. It lets no mistake pass, and stops where drawing would begin."""
+
+    def _why_lacking(self, table: str) -> str:
+        return "which these agents do not give" + " without a budget; set iterations" * ("curves" in table)
+
+    def _certain(self, rows: pd.DataFrame) -> Collection[str]:
+        return foreseen(self.results, rows)
+
+    def _kept(self, rows: pd.DataFrame, where: Keys) -> pd.DataFrame:
+        return super()._kept(rows, {name: where[name] for name in where if name in self._certain(rows)})
+
+    def doubt(self, error: InputError) -> None:
+        raise error
+
+    def _lay_out(
+        self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None, options: dict[str, Any]
+    ) -> list[Panel]:
+        raise Rehearsed

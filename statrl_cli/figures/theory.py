@@ -9,8 +9,8 @@ import pandas as pd
 from statrl_cli.core.errors import InputError, under
 from statrl_cli.figures.notation import REFERENCES, number, percentage
 from statrl_cli.figures.page import Page
-from statrl_cli.figures.rows import Keys, combinations, exactly, matching, spread, varying
-from statrl_cli.results.select import select
+from statrl_cli.figures.rows import Keys, combinations, exactly, levels, matching, spread, varying
+from statrl_cli.results.select import select, unmatched
 from statrl_cli.spec.figures import Line
 
 MOST_ANSWERS = 12
@@ -27,6 +27,32 @@ class TheoryLine:
     pattern: int = 0
 
 
+class NoAnswer(InputError):
+    """A figure asks for an exact line that none of its rows has."""
+
+    def __init__(self, name: str, shown: pd.DataFrame) -> None:
+        super().__init__(f"there is no exact answer '{name}' for what the figure shows")
+        self.name, self.agents = name, levels(shown["agent"])
+        self.metric: str | None = shown["metric"].iloc[0] if "metric" in shown else None
+
+
+def check_lines(page: Page[Any], rows: pd.DataFrame, answers: pd.DataFrame | None) -> None:
+    """That each exact line belongs with some of the rows that are shown."""
+    for index, line in enumerate(page.entry.lines):
+        if not line.exact:
+            continue
+        with under("lines", index):
+            if answers is None or not (answers["reference"] == line.exact).any():
+                raise NoAnswer(line.exact, rows)
+            certain = () if page.overridden else page.results.keys
+            for error in unmatched(answers, line.where, certain):
+                page.doubt(error)
+            if _answers(
+                page, line, answers, {"metric": levels(rows["metric"])} if "metric" in rows else {}
+            ).empty:
+                page.doubt(NoAnswer(line.exact, rows))
+
+
 def predictions(
     page: Page[Any], panel: Keys, answers: pd.DataFrame | None, x: str, percent: bool = False
 ) -> list[TheoryLine]:
@@ -34,8 +60,7 @@ def predictions(
     found = []
     for index, line in enumerate(page.entry.lines):
         if line.exact:
-            with under("lines", index):
-                rows = _answers(page, line, answers, panel)
+            rows = _answers(page, line, answers, panel)
             found += exact_lines(page, rows, x, line.label or REFERENCES[line.exact], index, percent)
         elif line.through:
             label = line.label or f"Slope {number(line.slope)}"
@@ -48,11 +73,10 @@ def predictions(
     return found
 
 
-def _answers(page: Page[Any], line: Line, answers: pd.DataFrame | None, panel: Keys) -> pd.DataFrame:
-    rows = None if answers is None else select(answers, {"reference": line.exact, **line.where})
-    if rows is None or rows.empty:
-        raise InputError(f"these results have no exact answer '{line.exact}' for what the figure shows")
-    for where in (page.entry.where, panel):
+def _answers(page: Page[Any], line: Line, answers: pd.DataFrame, panel: Keys) -> pd.DataFrame:
+    rows = select(answers, {"reference": line.exact, **line.where})
+    labelled = {name: wanted for name, wanted in page.entry.where.items() if name != "value"}
+    for where in (labelled, panel):
         rows = matching(rows, {name: wanted for name, wanted in where.items() if name not in line.where})
     return rows
 
@@ -83,7 +107,7 @@ def exact_lines(
         if decides([*along, *(fewer := [other for other in columns if other != column])]):
             columns = fewer
     lines = []
-    levels: dict[float, list[str]] = {}
+    heights: dict[float, list[str]] = {}
     for keys in spread(combinations(rows, columns), MOST_ANSWERS):
         answer = exactly(rows, columns, keys)
         if along:
@@ -91,8 +115,8 @@ def exact_lines(
             answer = answer.drop_duplicates(x)
             lines.append(TheoryLine(label, answer["value"].to_numpy(np.float64), answer[x], pattern=pattern))
         else:
-            levels.setdefault(answer["value"].iloc[0], []).append(page.describe(keys))
-    for value, settings in levels.items():
+            heights.setdefault(answer["value"].iloc[0], []).append(page.describe(keys))
+    for value, settings in heights.items():
         label = f"{name} ({'; '.join(settings)})" if columns else name
         lines.append(TheoryLine(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
     return lines

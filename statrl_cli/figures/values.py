@@ -8,7 +8,7 @@ from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import matching, varying
 from statrl_cli.figures.scales import set_categories
 from statrl_cli.figures.states import by_state, coordinates, likely_actions, moments, with_intervals
-from statrl_cli.figures.theory import TheoryLine, exact_lines, predictions
+from statrl_cli.figures.theory import TheoryLine, check_lines, exact_lines, predictions
 from statrl_cli.spec.figures import Values
 
 MOST_NAMED_STATES = 26
@@ -32,15 +32,14 @@ def draw_values(page: Page[Values]) -> None:
         footer.note_runs(page, "The most common choice")
     else:
         footer.note_runs(page, "Mean", "bands are 95% confidence intervals")
-    answers = page.results.tables.get("reference_values")
+    answers = None if actions else page.results.tables.get("reference_values")
+    check_lines(page, rows, answers)
     if answers is not None:
         answers = answers.assign(state=answers["state"].map(places)).dropna(subset="state")
 
     def theory(panel: Panel) -> list[TheoryLine]:
-        if actions:
-            return predictions(page, panel.keys, None, "state")
         lines = predictions(page, panel.keys, answers, "state")
-        if entry.references() & {"optimal", "policy"}:
+        if actions or entry.references() & {"optimal", "policy"}:
             return lines
         truth = matching(rows, panel.keys).assign(value=lambda shown: shown["exact"])
         return exact_lines(page, truth, "state", "True value", len(lines)) + lines

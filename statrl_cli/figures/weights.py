@@ -5,7 +5,7 @@ from statrl_cli.figures.chart import Chart
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import varying
 from statrl_cli.figures.states import with_intervals
-from statrl_cli.figures.theory import predictions
+from statrl_cli.figures.theory import check_lines, predictions
 from statrl_cli.spec.figures import Weights
 
 
@@ -16,7 +16,8 @@ def draw_weights(page: Page[Weights]) -> None:
     # With several weights a colour each, configurations can be told apart only by panel.
     placed = [entry.color, entry.style, *entry.panels]
     apart = [name for name in results.keys if name not in placed] if varying(rows, ["weight"]) else []
-    if (answers := results.tables.get("reference_weights")) is not None:
+    check_lines(page, rows, answers := results.tables.get("reference_weights"))
+    if answers is not None:
         answers = answers[answers["weight"].isin(rows["weight"])]
     chart = Chart(
         page,

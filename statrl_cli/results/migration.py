@@ -12,6 +12,7 @@ _FIRST_METRICS = {
     "steps": Metric("Steps per episode"),
     "reward": Metric("Reward per step", "higher"),
     "capped": Metric("Episodes cut at the step limit"),
+    "episodes_completed": Metric("Episodes completed", accumulates=True),
     "test_return": Metric("Sum of rewards in test episodes", "higher"),
     "test_discounted_return": Metric("Discounted return in test episodes", "higher"),
     "test_steps": Metric("Steps per test episode"),

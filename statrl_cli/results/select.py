@@ -1,13 +1,39 @@
 """Picking rows of a table by a `where:` mapping, for figures and expectations alike."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from statrl_cli.core.errors import unknown
-from statrl_cli.core.parameters import as_number
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.core.parameters import YES_NO, Number
+from statrl_cli.spec.expand import key_entry
+from statrl_cli.spec.validation import validated
+from statrl_cli.spec.yaml_text import read_yaml
+
+SHOWN_ENTRIES = 12
+_FLAGS = YES_NO | {"true": True, "false": False}
+
+
+class NoRows(InputError):
+    """The tables hold nothing of what is asked for."""
+
+
+class _Range(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    start: Number = Field(-np.inf, alias="from")
+    to: Number = np.inf
+
+    @model_validator(mode="after")
+    def _rises(self) -> "_Range":
+        if self.start > self.to:
+            raise ValueError("`from` must not be above `to`")
+        return self
 
 
 def select(table: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
@@ -16,25 +42,78 @@ def select(table: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
     for name, wanted in where.items():
         if name not in table:
             raise unknown("column", name, table.columns, ("where", name))
-        keep &= _matches(table[name], wanted)
+        with under("where", name):
+            keep &= _matches(table[name], wanted)
     return table[keep]
 
 
-def _matches(column: pd.Series, wanted: Any) -> Any:
-    if isinstance(wanted, list):
-        return np.any([np.zeros(len(column), bool)] + [_matches(column, one) for one in wanted], axis=0)
-    if isinstance(wanted, dict):
-        low, high = wanted.get("from", -np.inf), wanted.get("to", np.inf)
-        return (
-            pd.to_numeric(column, errors="coerce")
-            .between(as_number(low) if "from" in wanted else low, as_number(high) if "to" in wanted else high)
-            .to_numpy()
-        )
+def unmatched(table: pd.DataFrame, where: Mapping[str, Any], columns: Collection[str]) -> Iterator[NoRows]:
+    """An error for each value that is asked of one of these columns, alone or in a list, and that no row has."""
+    for name, wanted in where.items():
+        found = select(table, {name: wanted})
+        if name not in columns:
+            continue
+        listed = isinstance(wanted, list) and wanted and not _is(found[name], wanted).any()
+        for one in wanted if listed else [wanted]:
+            if not _matches(found[name], one).any():
+                there = [
+                    f"{entry:g}" if isinstance(entry, float) else str(entry)
+                    for entry in _entries(table[name])
+                ]
+                yield NoRows(
+                    f"no row has {name} {key_entry(one)}; there are {', '.join(there) or 'none'}",
+                    ("where", name),
+                )
+
+
+def _entries(column: pd.Series) -> list[Any]:
+    found = column.dropna().unique().tolist()
+    return found if len(found) <= SHOWN_ENTRIES else [*found[: SHOWN_ENTRIES - 2], "...", found[-1]]
+
+
+def _matches(column: pd.Series, wanted: Any) -> Array:
+    if isinstance(wanted, dict) and "type" not in wanted and wanted.keys() & {"from", "to"}:
+        span = validated(_Range, wanted)
+        return np.asarray(pd.to_numeric(column, errors="coerce").between(span.start, span.to))
+    found = _is(column, wanted)
+    if isinstance(wanted, list) and not found.any():  # it is several values, unless it is one of the axis
+        return np.any([found, *(_matches(column, one) for one in wanted)], axis=0)
+    return found
+
+
+def _is(column: pd.Series, wanted: Any) -> Array:
+    """Text that is spelt as it is in the table stands for itself alone, so `on` need not mean `yes`."""
+    if pd.api.types.is_numeric_dtype(column):
+        if isinstance(number := _meaning(wanted), int | float):
+            return np.isclose(column.to_numpy(float), number, rtol=1e-9, atol=0)
+        return np.asarray(column.isna() & (wanted is None))
     if wanted is None:
-        return column.isna().to_numpy()
-    if not pd.api.types.is_numeric_dtype(column):
-        return (column == str(wanted)).to_numpy(bool, na_value=False)
-    try:
-        return np.isclose(column.to_numpy(float), as_number(wanted), rtol=1e-9, atol=0)
-    except ValueError:
-        return np.zeros(len(column), bool)
+        return np.asarray(column.isna() | (column == key_entry(None)))
+    spelt = wanted if isinstance(wanted, str) else str(key_entry(wanted))
+    if (same := (column == spelt).to_numpy(bool, na_value=False)).any():
+        return np.asarray(same)
+    meant = _meaning(wanted)
+    texts = [text for text in column.dropna().unique() if _spells(text, meant)]
+    return np.asarray(column.isin(texts))
+
+
+def _spells(text: str, meant: Any) -> bool:
+    """Whether an entry of a table is another way to write this."""
+    if not isinstance(meant, bool | int | float) and not text.startswith(("{", "[")):
+        return bool(text == meant)
+    with contextlib.suppress(InputError):
+        written = _meaning(read_yaml(text.encode(), "").data if text.startswith(("{", "[")) else text)
+        return isinstance(written, bool) == isinstance(meant, bool) and bool(written == meant)
+    return False
+
+
+def _meaning(value: Any) -> Any:
+    """One form for all the ways to write a number, a flag or a component."""
+    if isinstance(value, dict):
+        parts = {key: _meaning(part) for key, part in value.items()}
+        return parts["type"] if parts.keys() == {"type"} else parts
+    if isinstance(value, list):
+        return [_meaning(part) for part in value]
+    if isinstance(value, str):
+        return _FLAGS.get(value.lower(), key_entry(value))
+    return value.item() if isinstance(value, np.generic) else value

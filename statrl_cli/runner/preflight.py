@@ -1,6 +1,6 @@
-"""Everything that can be found wrong with a spec without running it."""
+"""The plan of each configuration, and what these can show to be wrong with a spec."""
 
-from statrl_cli.core.errors import InputError, KeyPath, under, unknown
+from statrl_cli.core.errors import InputError, KeyPath, unknown
 from statrl_cli.runner import metrics
 from statrl_cli.runner.plan import SNAPSHOTS, Plan, plan_of
 from statrl_cli.spec.models import TIME_COLUMNS
@@ -20,7 +20,7 @@ def plans_of(spec: Spec) -> list[Plan]:
         time = time_column(plans)
         _check_metrics(spec, plans)
         _check_tables(spec, plans)
-        _check_columns(spec, time)
+        _check_times(spec, time)
         _check_size(plans)
     return plans
 
@@ -68,20 +68,10 @@ def _check_tables(spec: Spec, plans: list[Plan]) -> None:
             raise InputError(f"none of these agents gives {table} on this problem", path)
 
 
-def _check_columns(spec: Spec, time: str) -> None:
-    for position, figure in enumerate(spec.figures):
-        for path, name in figure.columns().items():
-            if name not in (*spec.keys, time, "metric"):
-                raise unknown("column", name, [*spec.keys, time], ("figures", position, *path))
+def _check_times(spec: Spec, time: str) -> None:
     for position, entry in enumerate(spec.experiment.expect):
-        with under("expect", position):
-            for name in entry.times.keys() - {time}:
-                raise InputError(f"time is counted in {time}s here", (name,))
-            for name in (
-                (*entry.where, *(entry.above or ())) if entry.table_name in ("summary", "curves") else ()
-            ):
-                if name not in (*spec.keys, time, "metric"):
-                    raise unknown("column", name, [*spec.keys, time, "metric"], ("where", name))
+        for name in entry.times.keys() - {time}:
+            raise InputError(f"time is counted in {time}s here", ("expect", position, name))
 
 
 def _check_size(plans: list[Plan]) -> None:

@@ -5,14 +5,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from statrl_cli.core.errors import unknown
+from statrl_cli.core.metric import Better
 from statrl_cli.core.parameters import Count, Flag, Label, Number
+from statrl_cli.spec.validation import validated
 
 Reference = Literal[
     "optimal", "epsilon_greedy", "best_epsilon_greedy", "policy", "td_fixed_point", "projection"
 ]
 Scale = Literal["linear", "log"]
 Limits = Annotated[list[Number | None], Field(min_length=2, max_length=2)]
-Columns = dict[tuple[str, ...], str]
 
 
 def _as_list(given: Any) -> Any:
@@ -102,10 +104,6 @@ class Figure(_Strict):
     def metric_names(self) -> list[str]:
         return []
 
-    def columns(self) -> Columns:
-        """The key or time column that each key of this entry names, by the key's path."""
-        return {}
-
     def references(self) -> set[str]:
         return set()
 
@@ -114,10 +112,6 @@ class WithLines(Figure):
     color: Label | None = Field(None, description="the column that sets a curve's colour")
     style: Label | None = Field(None, description="the column that sets a curve's dashes")
     lines: Lines = Field([], description="what theory predicts: exact answers by name, levels, power laws")
-
-    def columns(self) -> Columns:
-        named: Columns = dict(zip([("panels",), ("panels", "1")], self.panels))
-        return named | {(key,): name for key in ("color", "style") if (name := getattr(self, key))}
 
     def references(self) -> set[str]:
         return {line.exact for line in self.lines if line.exact}
@@ -132,11 +126,20 @@ class Curves(WithLines):
     mark_best: Flag | Label = Field(
         False, description="put a solid circle on each curve's best point: true, or in this regime only"
     )
+    prefer: Better = Field(
+        None, description="which way is best for mark_best; by default, as the metric says"
+    )
     show: Literal["mean", "median", "runs"] = Field(
         "mean", description="the mean with its interval, the median with quartiles, or single runs"
     )
     smooth: Count = Field(1, description="how many neighbouring points to average, against time")
     percent: Flag = Field(False, description="show a share as a percentage; ylim is then in per cent too")
+
+    @model_validator(mode="after")
+    def _prefers_for_a_mark(self) -> Self:
+        if self.prefer and not self.mark_best:
+            raise ValueError("prefer goes with mark_best")
+        return self
 
     def needs(self, time: str) -> set[str]:
         if self.x not in (None, time):
@@ -145,10 +148,6 @@ class Curves(WithLines):
 
     def metric_names(self) -> list[str]:
         return list(self.y)
-
-    def columns(self) -> Columns:
-        named = super().columns() | {("where", name): name for name in self.where}
-        return named | ({("x",): self.x} if self.x else {})
 
 
 class Values(WithLines):
@@ -160,10 +159,6 @@ class Values(WithLines):
     def needs(self, time: str) -> set[str]:
         return {"states", "values" if self.y == "value" else "policy"}
 
-    def columns(self) -> Columns:
-        """A horizon's `time` and the coordinates may be named too, so only the tables can tell."""
-        return {}
-
 
 class Weights(WithLines):
     """Each weight against time."""
@@ -172,9 +167,6 @@ class Weights(WithLines):
 
     def needs(self, time: str) -> set[str]:
         return {"weights"}
-
-    def columns(self) -> Columns:
-        return {path: name for path, name in super().columns().items() if name != "weight"}
 
 
 class Grid(Figure):
@@ -227,3 +219,10 @@ class Replay(Figure):
 FIGURE_KINDS: dict[str, type[Figure]] = {
     model.model_fields["kind"].default: model for model in (Curves, Grid, Values, Heatmap, Weights, Replay)
 }
+
+
+def figure_of(entry: Any) -> Figure:
+    kind = entry.get("kind", "curves") if isinstance(entry, dict) else "curves"
+    if not isinstance(kind, str) or kind not in FIGURE_KINDS:
+        raise unknown("kind of figure", kind, FIGURE_KINDS, ("kind",))
+    return validated(FIGURE_KINDS[kind], entry)

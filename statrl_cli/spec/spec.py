@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.core.errors import InputError, under
 from statrl_cli.core.registry import Choice, components
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.spec.configuration import Configuration
 from statrl_cli.spec.expand import Expander
-from statrl_cli.spec.figures import FIGURE_KINDS, Figure
+from statrl_cli.spec.figures import Figure, figure_of
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment
 from statrl_cli.spec.overrides import overridden
 from statrl_cli.spec.validation import validated
@@ -66,13 +66,6 @@ def _plain(value: Any) -> Any:
     return value.name if isinstance(value, InputFile) else value
 
 
-def _figure(entry: Any) -> Figure:
-    kind = entry.get("kind", "curves") if isinstance(entry, dict) else "curves"
-    if not isinstance(kind, str) or kind not in FIGURE_KINDS:
-        raise unknown("kind of figure", kind, FIGURE_KINDS, ("kind",))
-    return validated(FIGURE_KINDS[kind], entry)
-
-
 def _experiment(written: Any, files: dict[str, Any]) -> Experiment:
     if not isinstance(written, dict):
         raise InputError("a spec is a mapping with at least `env` and `agents`")
@@ -122,7 +115,7 @@ def make_spec(
         figures = []
         for position, entry in enumerate(experiment.figures or []):
             with under("figures", position):
-                figures.append(_figure(entry))
+                figures.append(figure_of(entry))
         one_point &= len(expander.keys) > 1
         if one_point:  # the spec's figures and expectations are of its whole sweep
             written, figures = (

@@ -14,7 +14,6 @@ def test_an_entry_says_what_must_be_recorded():
 
 def test_an_entry_says_what_it_names():
     entry = Curves(x="alpha", y="return", panels="regime", lines=["optimal", {"value": "1/2"}])
-    assert entry.columns() == {("x",): "alpha", ("panels",): "regime"}
     assert (entry.metric_names(), entry.references()) == (["return"], {"optimal"})
 
 
@@ -30,6 +29,7 @@ def test_an_entry_says_what_it_names():
         {"ylim": [0, 1], "yscale": "log"},
         {"xlim": [1, 1]},
         {"smooth": 0},
+        {"prefer": "lower"},
         {"panels": ["agent", "agent"]},
     ],
 )

@@ -10,8 +10,8 @@ from lab import command
 
 import statrl_cli as statrl
 from statrl_cli import InputError
+from statrl_cli.api.preflight import rehearsed_plans
 from statrl_cli.core.catalogue import experiments
-from statrl_cli.runner.preflight import plans_of
 from statrl_cli.spec.yaml_text import read_yaml
 
 BASE = "env: cliff_walking\nagents:\n  A: sarsa\n  B: {type: q_learning, alpha: 0.3}\n"
@@ -20,7 +20,7 @@ BASE = "env: cliff_walking\nagents:\n  A: sarsa\n  B: {type: q_learning, alpha: 
 def load(tmp_path, text, overrides=None, **how):
     (tmp_path / "s.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
     spec = statrl.load(tmp_path / "s.yaml", overrides, **how)
-    plans_of(spec)
+    rehearsed_plans(spec)
     return spec
 
 

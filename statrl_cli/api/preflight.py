@@ -1,0 +1,67 @@
+"""Trying a spec's figures and expectations on the outline of its results, so that no mistake waits for the runs."""
+
+from statrl_cli.core.errors import InputError, under, unknown
+from statrl_cli.results.expectations import check_expectations
+from statrl_cli.results.outline import foreseen, outline_of
+from statrl_cli.results.results import Results
+from statrl_cli.results.select import NoRows, select, unmatched
+from statrl_cli.runner.plan import Plan
+from statrl_cli.runner.preflight import plans_of
+from statrl_cli.runner.references import why_no_line
+from statrl_cli.spec.models import Expectation
+from statrl_cli.spec.spec import Spec
+
+
+def rehearsed_plans(spec: Spec) -> list[Plan]:
+    plans = plans_of(spec)
+    if spec.figures or spec.experiment.expect:
+        outline = outline_of(spec, plans)
+        with spec.source.blamed():
+            _rehearse_expectations(spec, plans, outline)
+            _rehearse_figures(spec, plans, outline)
+    return plans
+
+
+def _rehearse_figures(spec: Spec, plans: list[Plan], outline: Results) -> None:
+    if not spec.figures:
+        return
+    from statrl_cli.figures.draw import rehearse  # matplotlib is slow to import
+    from statrl_cli.figures.theory import NoAnswer
+
+    try:
+        rehearse(outline, spec.figures)
+    except NoAnswer as error:
+        shown = (plan for plan in plans if plan.configuration.keys["agent"] in error.agents)
+        reason = next(filter(None, (why_no_line(plan, error.name, error.metric) for plan in shown)), None)
+        raise InputError(f"{error}: {reason}" if reason else str(error), error.path) from None
+
+
+def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> None:
+    for position, entry in enumerate(spec.experiment.expect):
+        with under("expect", position):
+            if entry.table_name in outline.tables:
+                _rehearse_expectation(outline, entry, narrowed=bool(spec.overrides))
+            elif all(plan.traits.online for plan in plans):  # others may add tables of their own
+                raise unknown("table", entry.table_name, outline.tables, ("table",))
+
+
+def _rehearse_expectation(outline: Results, entry: Expectation, narrowed: bool) -> None:
+    table = outline[entry.table_name]
+    certain = set() if narrowed else foreseen(outline, table)
+    where = {**entry.where, **entry.times, **({"metric": entry.metric} if entry.metric else {})}
+    picked = {entry.by: list(entry.value)} if entry.by and isinstance(entry.value, dict) else {}
+    for key, asked in (("where", where), ("by", where | picked), ("above", where | (entry.above or {}))):
+        try:
+            for error in unmatched(table, asked, certain):
+                raise error
+            if select(table, {name: asked[name] for name in asked if name in certain}).empty:
+                raise NoRows("no row meets all of these conditions", ("where",))
+        except InputError as error:
+            short = key == "where" and error.path[1:2] and error.path[1] not in entry.where
+            error.path = error.path[1:] if short else (key, *error.path[1:]) if key != "by" else (key,)
+            raise
+    try:
+        check_expectations(outline, [entry], narrowed=True)
+    except InputError as error:
+        error.path = error.path[2:]
+        raise
