@@ -7,12 +7,13 @@ import numpy as np
 
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.errors import InputError
-from statrl_cli.envs.model import check_size
 from statrl_cli.envs.problem import Problem
 from statrl_cli.envs.sampler import Sampler, sampler_of
 from statrl_cli.kernel.contract import Environment
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State
+
+MAX_TIMED_ENTRIES = 60_000_000  # pairs and outcomes, which with the simulator take about 4 GB
 
 
 class TimedTuples(Environment):
@@ -53,13 +54,23 @@ def _timed_tuples(problem: Problem, horizon: int) -> Problem:
     )
 
 
+def _check_length(problem: Problem, horizon: int) -> None:
+    entries = problem.state_count * problem.action_count + (len(problem.model.reward) if problem.model else 0)
+    if entries * horizon > MAX_TIMED_ENTRIES:
+        raise InputError(
+            f"a horizon copies every state for each of its {horizon:,} steps, which makes {entries * horizon:,} "
+            f"state-action pairs and outcomes; the limit is {MAX_TIMED_ENTRIES:,}, or here a horizon of "
+            f"{MAX_TIMED_ENTRIES // entries:,}. To cut episodes short, use max_steps"
+        )
+
+
 def _timed_states(problem: Problem, horizon: int) -> Problem:
     inner, count = problem.simulator, problem.state_count
     if inner and not problem.model:
         raise InputError(
             "a horizon needs this problem's model; cap its episodes with max_steps", ("horizon",)
         )
-    check_size(count * horizon * problem.action_count, 0)
+    _check_length(problem, horizon)
     model = problem.model and problem.model.with_horizon(horizon)
 
     def repeated(by_state: Array) -> Array:

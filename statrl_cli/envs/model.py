@@ -7,6 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.errors import InputError
@@ -41,6 +43,7 @@ class Model:
     start: Array  # each state's chance of beginning an episode
     noise: Array | None = None  # the standard deviation of normal noise on each outcome's reward
     horizon: int | None = None
+    untimed: "Model | None" = None  # what `with_horizon` made this one from
 
     @classmethod
     def from_columns(
@@ -106,6 +109,37 @@ class Model:
     def mean_reward(self) -> Array:
         return self.pair_means(self.reward)
 
+    @functools.cached_property
+    def may_end(self) -> Array:
+        """Which pairs have an outcome that terminates."""
+        return self.pair_means(self.terminated) > 0
+
+    def can_terminate(self) -> bool:
+        """Whether any way leads from the start to an outcome that terminates."""
+        by_state, starts = self.first[:: self.actions].astype(np.int32), np.flatnonzero(self.start)
+        ending = np.searchsorted(by_state, np.flatnonzero(self.terminated), side="right") - 1
+        if not len(ending) or self.start[ending].any():
+            return bool(len(ending))
+        heads = np.concatenate(
+            [self.next_state, starts], dtype=np.int32
+        )  # one more state leads to the starts
+        edges = (np.ones(len(heads)), heads, np.append(by_state, np.int32(len(heads))))
+        came_from = csgraph.breadth_first_order(sparse.csr_array(edges, (self.states + 1,) * 2), self.states)[
+            1
+        ]
+        return bool((came_from[ending] >= 0).any())
+
+    def policy_taking(self, chosen: Array) -> Array:
+        """The probabilities of the policy that takes one given action in each state."""
+        return ((np.arange(self.actions) == chosen[:, None]) & self.allowed).astype(float)
+
+    def with_outcomes(self, probability: Array, reward: ArrayLike) -> Self:
+        """The same moves, with other chances and rewards."""
+        state, action = np.divmod(self.pair, self.actions)
+        outcomes = (self.next_state, probability, reward, self.terminated)
+        changed = self.from_columns((self.states, self.actions), self.start, state, action, *outcomes)
+        return replace(changed, horizon=self.horizon)
+
     def with_horizon(self, horizon: int) -> Self:
         """The same problem with time in the state, ending after `horizon` steps."""
         check_size(self.states * self.actions * horizon, len(self.reward) * horizon)
@@ -124,4 +158,5 @@ class Model:
             start=shared(np.pad(self.start, (0, self.states * (horizon - 1)))),
             noise=None if self.noise is None else shared(np.tile(self.noise, horizon)),
             horizon=horizon,
+            untimed=self,
         )

@@ -212,7 +212,7 @@ def finite_problem(model: Model, endings: Mapping[str, Array] | None = None, **d
     defaults = {
         "states": range(model.states),
         "actions": range(model.actions),
-        "continuing": not model.terminated.any(),
+        "continuing": not model.can_terminate(),
         "metrics": tuple(endings),
     }
     return Problem(

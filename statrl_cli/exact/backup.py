@@ -1,15 +1,14 @@
 """The Bellman backup over an outcome table."""
 
 import functools
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.envs.model import Model
-from statrl_cli.kernel.arena import alone
-from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.arena import Copies, alone
+from statrl_cli.kernel.cache import Kernel, jit_enabled
 from statrl_cli.kernel.driver import stop_if_asked
 from statrl_cli.kernel.part import Part, fixed_if_small
 
@@ -17,6 +16,8 @@ _WORTH_SPECIALISING = 100_000  # outcomes; smaller models all share one compiled
 
 
 class Backup(Part):
+    """A model as a planner needs it. A compiled agent may hold one with writable arrays, and plan on its counts."""
+
     first: Array
     next_state: Array
     onward: Array  # an outcome's probability, or 0 if it terminates
@@ -34,21 +35,34 @@ class Backup(Part):
             ahead += self.onward[row] * values[self.next_state[row]]
         return self.reward[np.uint64(pair)] + gamma * ahead
 
+    def value_under(self, policy: Array, state: int, gamma: float, values: Array) -> float:
+        total = 0.0
+        for action in range(self.actions):
+            if policy[state, action] > 0.0:
+                total += policy[state, action] * self.action_value(
+                    state * self.actions + action, gamma, values
+                )
+        return total
+
+    def sweep(self, gamma: float, old: Array, new: Array, backwards: bool) -> float:
+        """new(s) = max_a E[r + gamma old(s')], and the largest change. `new` may be `old` itself."""
+        change = 0.0
+        for count in range(len(old)):
+            state = len(old) - 1 - count if backwards else count
+            best = -np.inf
+            for action in range(self.actions):
+                value = self.action_value(state * self.actions + action, gamma, old)
+                best = best if best > value else value
+            best = best if best > -np.inf else 0.0
+            moved = abs(best - old[np.uint64(state)])
+            change = change if change > moved else moved
+            new[np.uint64(state)] = best
+        return change
+
 
 @Kernel
-def _sweep(copies: Any, gamma: float, old: Array, new: Array, backwards: bool) -> float:
-    backup, change = copies.at(0), 0.0
-    for count in range(len(old)):
-        state = len(old) - 1 - count if backwards else count
-        best = -np.inf
-        for action in range(backup.actions):
-            value = backup.action_value(state * backup.actions + action, gamma, old)
-            best = best if best > value else value
-        best = best if best > -np.inf else 0.0
-        moved = abs(best - old[np.uint64(state)])
-        change = change if change > moved else moved
-        new[np.uint64(state)] = best
-    return change
+def _sweep(copies: Copies, gamma: float, old: Array, new: Array, backwards: bool) -> float:
+    return copies.at(0).sweep(gamma, old, new, backwards)
 
 
 @functools.lru_cache(maxsize=4)
@@ -62,14 +76,24 @@ def backup_of(model: Model) -> Backup:
     return Backup(model.first, model.next_state, shared(onward), shared(reward), actions, size)
 
 
+@functools.lru_cache(maxsize=4)
+def _for_kernels(model: Model, compiled: bool) -> Copies:
+    return alone(backup_of(model))
+
+
+def kernel_backup(model: Model) -> Copies:
+    """The model's backup as a kernel takes it."""
+    return _for_kernels(model, jit_enabled.get())
+
+
 def sweep(model: Model, gamma: float, old: Array, new: Array, backwards: bool = False) -> float:
-    """new(s) = max_a E[r + gamma old(s')], and the largest change. `new` may be `old` itself."""
+    """`Backup.sweep`, from Python."""
     stop_if_asked()
-    return float(_sweep(alone(backup_of(model)), float(gamma), old, new, backwards))
+    return float(_sweep(kernel_backup(model), float(gamma), old, new, backwards))
 
 
 @functools.lru_cache(maxsize=4)
-def transitions_of(model: Model) -> Any:
+def transitions_of(model: Model) -> sparse.csr_array:
     """The chance of going on to each state: a sparse matrix with a row a pair."""
     index = (model.next_state.astype(np.int32), model.first.astype(np.int32))
     return sparse.csr_array(
@@ -83,7 +107,7 @@ def backed_up(model: Model, gamma: float, values: Array) -> Array:
     return (backup_of(model).reward + gamma * ahead).reshape(*values.shape, model.actions)
 
 
-def chain_of(model: Model, policy: Array) -> tuple[Any, Array]:
+def chain_of(model: Model, policy: Array) -> tuple[sparse.csr_array, Array]:
     """A policy's sparse matrix of moves between states, and its mean reward in each."""
     pairs = np.flatnonzero(policy)
     shape = (model.states, model.states * model.actions)

@@ -1,34 +1,28 @@
-"""A policy's value within a cap on the steps, which even a policy that never ends has."""
-
-from typing import Any
+"""Values within a cap on the steps, which even a policy that never ends has."""
 
 import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import Model
-from statrl_cli.exact.backup import backup_of
-from statrl_cli.kernel.arena import alone
+from statrl_cli.exact.backup import backup_of, kernel_backup
+from statrl_cli.kernel.arena import Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.driver import stop_if_asked
 
 _OUTCOMES_A_SLICE = 20_000_000
 _DENSE_STATES = 400
 _PATIENCE = 300  # steps, after which squaring a small problem's matrix is the quicker way
+_STRIDE = 60  # steps; a multiple of the length of most cycles
+_ROUNDING = 1e-14
 
 
 @Kernel
-def _add_steps(copies: Any, gamma: float, policy: Array, work: Array, steps: int) -> int:
+def _add_steps(copies: Copies, gamma: float, policy: Array, work: Array, steps: int) -> int:
     """work[0] holds the values of so many steps, work[1] what the last step added. Returns the steps made."""
     backup = copies.at(0)
     for step in range(steps):
         for state in range(len(policy)):
-            total = 0.0
-            for action in range(backup.actions):
-                if policy[state, action] > 0.0:
-                    total += policy[state, action] * backup.action_value(
-                        state * backup.actions + action, gamma, work[0]
-                    )
-            work[2, state] = total
+            work[2, state] = backup.value_under(policy, state, gamma, work[0])
         surprise = largest = 0.0
         for state in range(len(policy)):
             added = work[2, state] - work[0, state]
@@ -37,9 +31,39 @@ def _add_steps(copies: Any, gamma: float, policy: Array, work: Array, steps: int
                 max(largest, abs(work[2, state])),
             )
             work[0, state], work[1, state] = work[2, state], added
-        if surprise <= 1e-14 * largest:
+        if surprise <= _ROUNDING * largest:
             return -(step + 1)
     return steps
+
+
+@Kernel
+def _back_through_time(copies: Copies, gamma: float, policy: Array, values: Array, states: int) -> None:
+    backup = copies.at(0)
+    for state in range(states - 1, -1, -1):
+        values[state] = backup.value_under(policy, state, gamma, values)
+
+
+@Kernel
+def _add_best_step(copies: Copies, gamma: float, epsilon: float, old: Array, new: Array) -> None:
+    backup = copies.at(0)
+    for state in range(len(new) - 1, -1, -1):
+        best, total, count = -np.inf, 0.0, 0
+        for action in range(backup.actions):
+            value = backup.action_value(state * backup.actions + action, gamma, old)
+            if value > -np.inf:
+                best, total, count = max(best, value), total + value, count + 1
+        new[state] = (1.0 - epsilon) * best + epsilon * total / count if count else 0.0
+
+
+def _states_within(model: Model, cap: int) -> int:
+    """With a horizon, how many states come before the cap. Each leads only to later ones."""
+    assert model.horizon
+    return model.states // model.horizon * min(cap, model.horizon)
+
+
+def _geometric(ratio: float, terms: int) -> float:
+    """ratio + ratio^2 + ..."""
+    return terms if ratio == 1 else ratio * (1 - ratio**terms) / (1 - ratio)
 
 
 def _by_squaring(model: Model, gamma: float, policy: Array, cap: int) -> Array:
@@ -58,8 +82,11 @@ def _by_squaring(model: Model, gamma: float, policy: Array, cap: int) -> Array:
 
 def capped_values(model: Model, gamma: float, policy: Array, cap: int) -> Array:
     """Once each step adds gamma times what the last one did, the remaining steps are a geometric sum."""
-    work, left, copies = np.zeros((3, model.states)), cap, alone(backup_of(model))
+    work, left, copies = np.zeros((3, model.states)), cap, kernel_backup(model)
     policy = np.array(policy, float)
+    if model.horizon:
+        _back_through_time(copies, float(gamma), policy, work[0], _states_within(model, cap))
+        return work[0]
     small = model.states <= _DENSE_STATES
     while left:
         stop_if_asked()
@@ -67,7 +94,44 @@ def capped_values(model: Model, gamma: float, policy: Array, cap: int) -> Array:
         made = _add_steps(copies, float(gamma), policy, work, min(left, most))
         left -= abs(made)
         if made < 0:
-            return work[0] + work[1] * (left if gamma == 1 else gamma * (1 - gamma**left) / (1 - gamma))
+            return work[0] + work[1] * _geometric(gamma, left)
         if small and left:
             return _by_squaring(model, gamma, policy, cap)
     return work[0]
+
+
+def best_capped_values(model: Model, gamma: float, cap: int, epsilon: float = 0.0) -> Array:
+    """The most that any epsilon-greedy policy can earn in `cap` steps, even one that watches the clock.
+
+    Once strides add a geometric series, it leaps ahead. The backup is convex, so if the series holds
+    where the leap lands, no other action has taken over on the way.
+    """
+    values, given = np.zeros(model.states), (kernel_backup(model), float(gamma), float(epsilon))
+    add_step = _add_best_step.for_types_of(*given, values, values)
+    if model.horizon:
+        add_step(*given, values, values[: _states_within(model, cap)])
+        return values
+
+    def after(steps: int, values: Array) -> Array:
+        old, new = values.copy(), np.empty_like(values)
+        for _ in range(steps):
+            stop_if_asked()
+            add_step(*given, old, new)
+            old, new = new, old
+        return old
+
+    left, ratio = cap // _STRIDE, gamma**_STRIDE
+    values, added = after(cap % _STRIDE, values), np.full(model.states, np.nan)
+    while left:
+        before, values, left = values, after(_STRIDE, values), left - 1
+        expected, added = ratio * added, values - before
+        noise = _ROUNDING * np.abs(values).max()
+        leap = left if np.abs(added - expected).max() <= noise else 0
+        while leap:
+            far, last = _geometric(ratio, leap), ratio**leap * added
+            landing = values + far * added
+            if np.abs(after(_STRIDE, landing - last) - landing).max() <= 10 * (1 + far) * noise:
+                values, added, left = landing, last, left - leap
+                break
+            leap //= 2
+    return values

@@ -1,6 +1,6 @@
 """Which episodes can end. Without discounting, a value is a sum that must."""
 
-from typing import Any
+import functools
 
 import numpy as np
 from scipy import sparse
@@ -20,7 +20,7 @@ class NeverEnds(Exception):
         self.state = state
 
 
-def next_towards(moves: Any, goals: Array) -> Array:
+def next_towards(moves: sparse.sparray, goals: Array) -> Array:
     """Each state's next one on a shortest way to a goal: len(goals) at a goal, negative if there is no way."""
     count = len(goals)
     edges = moves.tocoo()
@@ -35,7 +35,7 @@ def next_towards(moves: Any, goals: Array) -> Array:
 
 def exits(model: Model, policy: Array) -> Array:
     """The states in which an episode of this policy may end."""
-    return ((policy * model.pair_means(model.terminated)).sum(axis=1) > 0) | ~policy.any(axis=1)
+    return np.asarray(((policy > 0) & model.may_end).any(axis=1) | ~policy.any(axis=1))
 
 
 @Kernel
@@ -91,15 +91,48 @@ def may_never_end(model: Model, policy: Array) -> bool:
     return bool(_finds_trap(*moves, model.start, np.array(policy, float, order="C"), work, links))
 
 
-def idle_actions(model: Model) -> Array:
+@Kernel
+def _peel(first_in: Array, pairs_in: Array, kept: Array, left: Array, dropped: Array, count: int) -> None:
+    """Drops every pair that may lead to a dropped state, and every state that has no pair left."""
+    actions, at = len(kept) // len(left), 0
+    while at < count:
+        for entry in range(first_in[dropped[at]], first_in[dropped[at] + 1]):
+            pair = pairs_in[entry]
+            if kept[pair]:
+                kept[pair], state = False, pair // actions
+                left[state] -= 1
+                if left[state] == 0:
+                    dropped[count] = state
+                    count += 1
+        at += 1
+
+
+def lasting(model: Model, among: Array) -> Array:
+    """Those of these actions with which, using no others, one can be sure never to end."""
+    kept = np.array(among & model.allowed & ~model.may_end, order="C")
+    if kept.any():
+        into, left = transitions_of(model).tocsc(), kept.sum(axis=1)
+        dropped = np.argsort(left > 0, kind="stable")
+        _peel(into.indptr, into.indices, kept.ravel(), left, dropped, int((left == 0).sum()))
+    return kept
+
+
+@functools.lru_cache(maxsize=4)
+def free_loops(model: Model) -> Array:
     """The actions with which one can go on for ever, earning nothing."""
-    idle = model.allowed & (model.mean_reward == 0)
-    while idle.any():
-        leaving = (transitions_of(model) @ (~idle.any(axis=1)).astype(float)).reshape(idle.shape) > 0
-        if not (idle & leaving).any():
-            break
-        idle &= ~leaving
-    return idle
+    return lasting(model, model.mean_reward == 0)
+
+
+def earning_chain(model: Model, gamma: float, policy: Array) -> tuple[sparse.csr_array, Array]:
+    """`chain_of`, with I - gamma P invertible: at gamma 1, an episode ends once it has nothing left to earn."""
+    moves, reward = chain_of(model, policy)
+    if gamma < 1 or model.horizon:
+        return moves, reward
+    earning = next_towards(moves, reward != 0) >= 0
+    stuck = next_towards(moves, exits(model, policy) | ~earning) < 0
+    if stuck.any():
+        raise NeverEnds(int(np.argmax(stuck)))
+    return sparse.diags_array(earning.astype(float)) @ moves, reward
 
 
 def make_ending(model: Model, chosen: Array | None = None) -> Array:
@@ -107,7 +140,7 @@ def make_ending(model: Model, chosen: Array | None = None) -> Array:
     if chosen is None:
         chosen, ending = np.zeros(model.states, int), ~model.allowed.any(axis=1)
     else:
-        policy = (np.arange(model.actions) == chosen[:, None]) * model.allowed.astype(float)
+        policy = model.policy_taking(chosen)
         ending = next_towards(chain_of(model, policy)[0], exits(model, policy)) >= 0
     if ending.all():
         return chosen

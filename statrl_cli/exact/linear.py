@@ -1,7 +1,5 @@
 """Solving (I - M) x = b for a sparse M, by whichever method suits its pattern."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
@@ -14,22 +12,33 @@ _NARROW_BAND = 50
 _ITERATIONS = 300
 
 
-def solve(moves: Any, gains: Array, guess: Array | None = None) -> Array:
+def _iterated(system: sparse.sparray, gains: Array, guess: Array | None) -> Array | None:
+    with np.errstate(all="ignore"):
+        for _ in range(3):  # a restart mends a breakdown
+            guess, _ = linalg.bicgstab(
+                system, gains, guess, rtol=1e-14, maxiter=_ITERATIONS, callback=lambda _: stop_if_asked()
+            )
+            residual = np.abs(system @ guess - gains).max()
+            if residual <= 1e-12 * np.abs(guess).max() < np.inf:
+                return guess
+            if not residual <= 1e-4 * np.abs(gains).max():
+                break
+    return None
+
+
+def solve(moves: sparse.sparray, gains: Array, guess: Array | None = None) -> Array:
     """Factorising is instant on chains and grids, but hopeless on a well-mixed problem, where iterating is quick."""
     count = len(gains)
     if count <= _DENSE_STATES:
         return np.linalg.solve(np.eye(count) - moves.toarray(), gains)
     system = (sparse.eye_array(count) - moves).tocsr()
     rows = np.repeat(np.arange(count), np.diff(system.indptr))
-    if np.abs(rows - system.indices).max() > _NARROW_BAND:
-        with np.errstate(all="ignore"):
-            for _ in range(3):  # a restart mends a breakdown
-                guess, _ = linalg.bicgstab(
-                    system, gains, guess, rtol=1e-14, maxiter=_ITERATIONS, callback=lambda _: stop_if_asked()
-                )
-                residual = np.abs(system @ guess - gains).max()
-                if residual <= 1e-12 * np.abs(guess).max() < np.inf:
-                    return guess
-                if not residual <= 1e-4 * np.abs(gains).max():
-                    break
+    ahead = system.indices - rows
+    if ahead.min() >= 0 or ahead.max() <= 0:  # no way back, as with a horizon
+        return linalg.spsolve_triangular(system, gains, lower=ahead.max() <= 0)
+    if np.abs(ahead).max() > _NARROW_BAND:
+        unit = 2.0 ** (np.frexp(np.abs(gains).max())[1] - 1)  # the iteration's own thresholds are absolute
+        found = _iterated(system, gains / unit, None if guess is None else guess / unit)
+        if found is not None:
+            return found * unit
     return linalg.spsolve(system.tocsc(), gains)

@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import hashlib
+import math
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,9 +15,10 @@ from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem
 from statrl_cli.exact import solvers
 from statrl_cli.exact.backup import backed_up
-from statrl_cli.exact.capped import capped_values
+from statrl_cli.exact.capped import best_capped_values, capped_values
 from statrl_cli.exact.ending import NeverEnds, make_ending, may_never_end
-from statrl_cli.learning.choosing import best_actions, evenly
+from statrl_cli.exact.greedy import greedy_policy
+from statrl_cli.learning.choosing import evenly
 
 _REMEMBERED_NUMBERS = 2_000_000
 
@@ -40,6 +43,20 @@ def check_episodes_can_end(problem: Problem) -> None:
             problem, "every episode must be able to end, but no action leads to an end from {}"
         ):
             make_ending(model)
+
+
+def check_values_fit(problem: Problem) -> None:
+    model = problem.model
+    if model is None:
+        return
+    steps = model.horizon or max(problem.step_cap, 1 / (1 - problem.gamma) if problem.gamma < 1 else 0)
+    sizes = np.abs(model.reward)
+    last, repeated = float(sizes.max()), float(sizes.max(where=~model.terminated, initial=0))
+    if not math.isfinite(last + steps * repeated):
+        raise InputError(
+            f"rewards as large as {repeated:.3g} can add up to more than a number can hold "
+            f"({sys.float_info.max:.2g}); divide them all by one constant"
+        )
 
 
 class Truth:
@@ -68,8 +85,7 @@ class Truth:
 
     @functools.cached_property
     def optimal_policy(self) -> Array:
-        """Tied actions are equally likely."""
-        return evenly(best_actions(self.optimal_action_values))
+        return greedy_policy(self.model, self.gamma, self.optimal_action_values)
 
     @functools.cached_property
     def uniform_policy(self) -> Array:
@@ -103,12 +119,25 @@ class Truth:
                 "soft", np.array(epsilon), lambda: solvers.best_policy(self.model, self.gamma, epsilon)[0]
             )
 
-    def start_value(self, policy: Array, gamma: float | None = None) -> float:
-        """The mean return of an episode within the cap on its steps, discounted by `gamma` or the problem's."""
-        gamma = self.gamma if gamma is None else gamma
-        cap = self.problem.step_cap
+    def start_value(self, policy: Array, gamma: float | None = None, cap: int | None = None) -> float:
+        """The mean return of an episode, discounted by `gamma` and cut at `cap` steps: by default the problem's."""
+        gamma, cap = self.gamma if gamma is None else gamma, cap or self.problem.step_cap
         return self._remember(
-            gamma, policy, lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap))
+            (gamma, cap),
+            policy,
+            lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap)),
+        )
+
+    def best_start_value(self, gamma: float, cap: int, epsilon: float = 0.0) -> float:
+        """The most that `start_value` can be for an epsilon-greedy policy, even one that knows the steps left."""
+
+        def values() -> Array:
+            if gamma == self.gamma and gamma**cap < 1e-16 and not epsilon:  # the cap is too far off to matter
+                return self.optimal_values
+            return best_capped_values(self.model, gamma, cap, epsilon)
+
+        return self._remember(
+            ("best", gamma, cap), np.array(epsilon), lambda: float(self.model.start @ values())
         )
 
     def never_ends(self, policy: Array) -> bool:

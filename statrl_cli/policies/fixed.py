@@ -86,7 +86,7 @@ def uniform(context: Context) -> Any:
 
 @register("policy")
 def optimal(context: Context) -> Any:
-    """An optimal policy, with tied actions equally likely."""
+    """An optimal policy. Tied actions are equally likely, but at gamma 1 it does not wait where it can get on."""
     if context.problem.model is None and "optimal" in context.problem.policies:
         return named(context, "optimal")
     context.problem.known_model("the optimal policy")

@@ -10,7 +10,7 @@ from statrl_cli.core.errors import InputError, under
 from statrl_cli.core.registry import Choice
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.problem import Problem
-from statrl_cli.exact.truth import check_episodes_can_end
+from statrl_cli.exact.truth import check_episodes_can_end, check_values_fit
 from statrl_cli.offline.log import load_log
 from statrl_cli.spec.configuration import ProblemChoice
 
@@ -37,6 +37,7 @@ def _problem(choice: ProblemChoice) -> tuple[Problem, Any]:
         if choice.max_steps:
             problem = replace(problem, max_steps=choice.max_steps)
         with under("env"):
+            check_values_fit(problem)
             check_episodes_can_end(problem)
     if choice.data is None:
         assert problem is not None

@@ -1,7 +1,8 @@
 """The exact lines that a figure draws beside a configuration's estimates."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -31,14 +32,32 @@ def _constant_epsilon(agent: Choice) -> float | None:
     return epsilon.params["value"] if isinstance(epsilon, Choice) and epsilon.type == "constant" else None
 
 
-def _of_policy(plan: Plan, policy: Array, evaluated: Array | None) -> Reference:
-    truth, found = truth_of(plan.problem), {}
+def _of_behaviour(
+    plan: Plan, earned: Callable[[float, int], float], values: Callable[[], Array]
+) -> Reference:
+    """`earned` is the mean return under a discount and a cap. `values` know no cap, so they may not exist."""
+    problem, found = plan.problem, {}
     for name in plan.metrics:
-        if name.removeprefix(metrics.TEST) in _RETURNS:
-            found[name] = truth.start_value(policy, _RETURNS[name.removeprefix(metrics.TEST)])
+        if (base := name.removeprefix(metrics.TEST)) in _RETURNS:
+            cap = problem.step_cap if name == base else plan.test_steps
+            found[name] = earned(_RETURNS[base] or problem.gamma, cap)
         elif name == "start_value":
-            found[name] = float(truth.model.start @ truth.values(evaluated))
-    return Reference(found, truth.values(evaluated))
+            found[name] = float(truth_of(problem).model.start @ values())
+    return Reference(found, values() if "values" in plan.configuration.needs else None)
+
+
+def _of_policy(plan: Plan, policy: Array) -> Reference:
+    truth = truth_of(plan.problem)
+    return _of_behaviour(plan, partial(truth.start_value, policy), partial(truth.values, policy))
+
+
+def _of_the_best(plan: Plan, epsilon: float) -> Reference:
+    truth = truth_of(plan.problem)
+    return _of_behaviour(
+        plan,
+        partial(truth.best_start_value, epsilon=epsilon),
+        lambda: truth.values(truth.best_epsilon_greedy(epsilon) if epsilon else None),
+    )
 
 
 def _of_features(plan: Plan, name: str) -> Reference | None:
@@ -109,13 +128,11 @@ def reference_of(plan: Plan, name: str) -> Reference | None:
     if name in ("td_fixed_point", "projection"):
         return _of_features(plan, name)
     if name == "optimal":
-        return _of_policy(plan, truth.optimal_policy, None)
+        return _of_the_best(plan, 0.0)
     if name == "policy":
-        policy = plan.traits.target
-    elif epsilon is None:
-        policy = None
-    elif name == "epsilon_greedy":
-        policy = softened(truth.optimal_policy, truth.model.allowed, epsilon)
-    else:
-        policy = truth.best_epsilon_greedy(epsilon)
-    return None if policy is None else _of_policy(plan, policy, policy)
+        return None if plan.traits.target is None else _of_policy(plan, plan.traits.target)
+    if epsilon is None:
+        return None
+    if name == "epsilon_greedy":
+        return _of_policy(plan, softened(truth.optimal_policy, truth.model.allowed, epsilon))
+    return _of_the_best(plan, epsilon)

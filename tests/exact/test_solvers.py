@@ -149,7 +149,7 @@ def test_doing_nothing_for_ever_can_be_best(planner):
 def test_rounding_neither_hides_a_tie_nor_keeps_policy_iteration_going():
     problem = problem_of([(0, 0, 0, 1, 0.3, True), (0, 1, 1, 1, 0.1, False), (1, 0, 1, 1, 0.2, True)])
     assert truth_of(problem).optimal_policy[0].tolist() == [0.5, 0.5]
-    assert len(list(solvers.policy_rounds(problem.model, 1.0))) == 1
+    assert len(list(solvers.policy_rounds(problem.model, 1.0, None, plain=20))) == 1
 
 
 @pytest.mark.parametrize(("reward", "value"), [(1, 100), (0, 0)])
