@@ -38,4 +38,5 @@ def puddle(noise: NonNegative = 0.01) -> Problem:
         actions=("up", "right", "down", "left"),
         coordinate_names=("x", "y"),
         bounds=np.array([[0, 0], [1, 1]]),
+        good_episodes="short",
     )

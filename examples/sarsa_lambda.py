@@ -1,15 +1,13 @@
 """Sarsa(lambda), as an example of an agent with memory of its own."""
 
-import numpy as np
-
 from statrl_cli.extend import (
-    Array,
     Context,
     Exploration,
     Probability,
     Rate,
     TDControl,
     Value,
+    Vector,
     register,
     td_fields,
 )
@@ -17,18 +15,14 @@ from statrl_cli.extend import (
 
 class SarsaLambda(TDControl):
     decay: float
-    traces: Array  # writable, so every run gets its own copy
+    trace: Vector  # writable, so every run gets its own copy
 
     def spread(self, state: int, action: int, target: float) -> None:
-        step = self.alpha.use(state, action) * (target - self.q.value(state, action))
-        self.traces[state, action] = 1.0
-        for earlier in range(self.traces.shape[0]):
-            for taken in range(self.traces.shape[1]):
-                trace = self.traces[earlier, taken]
-                if trace > 1e-8:
-                    self.q.add_gradient(earlier, taken, step * trace)
-                    self.traces[earlier, taken] = trace * self.gamma * self.decay
-        self.q.alarm.check(target)
+        delta = target - self.q.value(state, action)
+        self.q.gradient_into(self.trace, state, action, 1.0)
+        self.trace.clip(1.0)  # on a table or tiles, a visit replaces its trace
+        self.q.ascend(self.trace, delta, self.alpha.use(state, action))
+        self.trace.scale(self.gamma * self.decay)
 
     def step(self, state: int, action: int, reward: float, next_state: int) -> int:
         next_action = self.choose(next_state)
@@ -39,7 +33,7 @@ class SarsaLambda(TDControl):
         self.spread(state, action, reward)
 
     def end_episode(self) -> None:
-        self.traces[:] = 0.0
+        self.trace.clear()
 
 
 @register("agent")
@@ -52,10 +46,10 @@ def sarsa_lambda(
 ) -> SarsaLambda:
     """Sarsa with replacing traces: each TD error also goes to the pairs that led up to it.
 
-        z(S, A) = 1;  Q += alpha * (R + gamma * Q(S', A') - Q(S, A)) * z;  z *= gamma * lambda
+        z = min(z + grad Q(S, A), 1);  w += alpha * (R + gamma * Q(S', A') - Q(S, A)) * z;  z *= gamma * lambda
 
     Parameters:
         decay: lambda; 0 gives Sarsa
     """
-    traces = np.zeros((context.problem.state_count, context.problem.action_count))
-    return SarsaLambda(*td_fields(context, alpha, epsilon, value), decay, traces)
+    q, *others = td_fields(context, alpha, epsilon, value)
+    return SarsaLambda(q, *others, decay, q.new_vector())

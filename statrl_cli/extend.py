@@ -1,16 +1,19 @@
-"""All that your own agent, environment or features need. Ours are built from the same names."""
+"""All that your own components need. Ours are built from the same names."""
 
 from statrl_cli.agents.prediction import Prediction, prediction_fields
 from statrl_cli.agents.td_control import TDControl, td_fields
 from statrl_cli.approx.features import computed_features, listed_features
 from statrl_cli.approx.function import action_values, state_values
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.catalogue import load_components
 from statrl_cli.core.errors import InputError
+from statrl_cli.core.metric import Metric
 from statrl_cli.core.parameters import (
     BehaviourPolicy,
     Count,
     Exploration,
+    ExplorationRule,
     Flag,
     NonNegative,
     Number,
@@ -25,15 +28,21 @@ from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import Problem, finite_problem
 from statrl_cli.experience.episode import Episode, new_episode
 from statrl_cli.kernel.compiler import helper
-from statrl_cli.kernel.contract import Agent, Encoder, Environment
+from statrl_cli.kernel.contract import Agent, Encoder, Environment, Offer
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.metrics.kinds import OfEstimate
+from statrl_cli.metrics.subject import Subject
+from statrl_cli.policies.actors import Actor, ActorFunction, actor_for
 from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
+from statrl_cli.policies.exploration import Explorer
 from statrl_cli.policies.schedules import Schedule, exploration_rate, step_size
 
 __all__ = [
+    "Actor",
+    "ActorFunction",
     "Agent",
     "Array",
     "Batch",
@@ -47,12 +56,17 @@ __all__ = [
     "EpsilonGreedy",
     "Estimate",
     "Exploration",
+    "ExplorationRule",
+    "Explorer",
     "Fixed",
     "Flag",
     "InputError",
+    "Metric",
     "Model",
     "NonNegative",
     "Number",
+    "OfEstimate",
+    "Offer",
     "Part",
     "Positive",
     "Prediction",
@@ -61,11 +75,14 @@ __all__ = [
     "Random",
     "Rate",
     "Schedule",
+    "Subject",
     "TDControl",
     "TargetPolicy",
     "Trial",
     "Value",
+    "Vector",
     "action_values",
+    "actor_for",
     "computed_features",
     "exploration_rate",
     "finite_problem",

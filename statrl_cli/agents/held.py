@@ -1,22 +1,28 @@
 """An actor held still between rounds, so that Python can gather a whole gradient at one theta."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from statrl_cli.approx.tabulate import rows_at
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array
+from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.core.registry import Choice
-from statrl_cli.exact import solvers
-from statrl_cli.exact.truth import truth_of
+from statrl_cli.experience.rollout import collect
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel.arena import alone
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.random import Random, Stream, starting_states
 from statrl_cli.kernel.store import Store, store_for, store_of
 from statrl_cli.learning.context import Context
-from statrl_cli.learning.estimate import Diverged, Estimate, Trial
-from statrl_cli.policies.actors import Softmax, actor_for
+from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.policies.actors import Actor, Softmax
+from statrl_cli.policies.schedules import Use
+
+DEFAULT_ROUNDS = 100
+WILDEST_REWARD = 1e100  # beyond it, a sum of squares overflows
 
 
 @Kernel
@@ -25,20 +31,20 @@ def _prepare(actors: Any, rng: Random) -> None:
 
 
 @Kernel
-def _add_scores(actors: Any, states: Store, actions: Store, weights: Array) -> None:
+def _sum_scores(actors: Any, vector: Vector, states: Store, actions: Store, weights: Array) -> None:
     for row in range(len(weights)):
-        actors.at(0).add_score(states.get(row), actions.get(row), weights[row])
+        actors.at(0).score_into(vector, states.get(row), actions.get(row), weights[row])
 
 
 @Kernel
-def _add_gradients(functions: Any, states: Store, scales: Array) -> None:
+def _sum_gradients(functions: Any, vector: Vector, states: Store, scales: Array) -> None:
     for row in range(len(scales)):
-        functions.at(0).add_gradients(states.get(row), scales[row])
+        functions.at(0).gradients_into(vector, states.get(row), scales[row])
 
 
 @Kernel
-def _apply(actors: Any, alpha: float) -> None:
-    actors.at(0).apply(alpha)
+def _ascend(actors: Any, vector: Vector, alpha: float) -> None:
+    actors.at(0).ascend(vector, 1.0, alpha)
 
 
 @Kernel
@@ -47,21 +53,43 @@ def _choose_all(policies: Any, rng: Random, states: Store, actions: Store, count
         actions.put(row, policies.at(0).choose(states.get(row), rng))
 
 
+def actor_batch(
+    context: Context,
+    rounds: Callable[[Trial], Iterator[Estimate]],
+    actor: Actor,
+    alpha: Choice,
+    default_metric: str,
+    samples: bool = True,
+    metrics: OwnMetrics = (),
+) -> Batch:
+    """The learner whose rounds move an actor like this one."""
+    alpha.build(context, Use(1, rounds=True))  # so that a mistake in it shows before any run
+    listed = context.problem.listed and isinstance(actor, Softmax)
+    return Batch(
+        rounds,
+        frozenset({"weights", "policy" if listed else "act"}),
+        metrics=metrics,
+        default_metric=default_metric,
+        random=samples or actor.function.starts_at_random(),
+        budgets=("iterations",),
+    )
+
+
+def step_sizes(context: Context, alpha: Choice, trial: Trial) -> Iterator[float]:
+    """One for each round, which a schedule counts as an episode and as a step."""
+    schedule = alpha.build(context, Use(1, rounds=True))
+    for count in range(trial.iterations or DEFAULT_ROUNDS):
+        context.clock["episodes"], context.clock["steps"] = count, count + 1
+        yield float(schedule.peek(0, 0))
+
+
 class HeldActor:
-    def __init__(
-        self, context: Context, actor: Choice, sigma: float = 1.0, learn_sigma: bool = False
-    ) -> None:
-        self.context, self.problem = context, context.problem
-        self.actor = actor_for(context, actor, sigma, learn_sigma, deferred=True)
+    """One run's actor. Gradients are arrays, with an entry for each of its weights."""
 
-    @property
-    def provides(self) -> frozenset[str]:
-        listed = self.problem.listed and isinstance(self.actor, Softmax)
-        return frozenset({"weights", "policy" if listed else "act"})
-
-    def begin(self, trial: Trial) -> None:
-        self._copies, self._tested = alone(self.actor), alone(self.actor.for_testing())
-        self.context.alarm.raised[0] = False
+    def __init__(self, context: Context, actor: Actor, trial: Trial) -> None:
+        self.context, self.problem, self.actor, self.trial = context, context.problem, actor, trial
+        self._copies, self._tested = alone(actor), alone(actor.for_testing())
+        context.alarm.raised[0] = False
         _prepare(
             self._copies, Random(starting_states(trial.seed, range(trial.run, trial.run + 1), Stream.AGENT))
         )
@@ -70,55 +98,49 @@ class HeldActor:
         chances = rows_at(self.actor, 0, self.problem.probes, self.problem.action_count)
         return np.where(self.problem.allowed_pairs, chances, 0.0)
 
-    def add_scores(self, moves: Transitions, weights: Array) -> None:
-        """Add the sum over the moves of weight * grad log pi(a | s)."""
-        stores = (
-            store_of(self.problem.state_like, moves.state),
-            store_of(self.problem.action_like, moves.action),
+    def sample(self, episodes: int, draw: int) -> Transitions:
+        """Episodes of the policy as it stands. Each `draw` is independent of the others."""
+        moves = collect(
+            self.context, self.actor, self.trial.seed, self.trial.run, episodes=episodes, draw=draw
         )
-        _add_scores(self._copies, *stores, np.array(weights, float))
-
-    def add_gradients(self, states: Array, scales: Array) -> None:
-        """Add the sum over these states and all actions of scale * grad f(s, a), f being the preference."""
-        _add_gradients(
-            alone(self.actor.function), store_of(self.problem.state_like, states), np.array(scales, float)
-        )
-
-    def add_exact_gradient(self) -> None:
-        """The policy gradient theorem. For a softmax, dJ / df(s, a) = d(s) pi(a | s) A(s, a)."""
-        truth, policy = truth_of(self.problem), self.policy()
-        visits = solvers.occupancy(truth.model, truth.gamma, policy)
-        self.add_gradients(self.problem.probes, visits[:, None] * policy * truth.advantages(policy))
-
-    def gradient(self) -> Array:
-        return np.concatenate([function.sink for function in self.actor.functions()], dtype=float)
-
-    def exact_gradient(self) -> Array:
-        """Call it while nothing has been added."""
-        self.add_exact_gradient()
-        gradient = self.gradient()
-        self.actor.function.sink[:] = 0
-        return gradient
-
-    def step(self, alpha: float) -> None:
-        _apply(self._copies, float(alpha))
-        weights, alarm = self.actor.function.weights, self.context.alarm
-        largest = np.abs(weights[weights != -np.inf]).max()  # a table holds -inf for a missing action
-        if alarm.raised[0] or not largest <= alarm.limit:
+        if not np.abs(moves.reward).max() < max(WILDEST_REWARD, self.context.alarm.limit):
             raise Diverged
+        return moves
+
+    def sum_of_scores(self, moves: Transitions, weights: Array) -> Array:
+        """The sum over the moves of weight * grad log pi(a | s)."""
+        problem, total = self.problem, Vector(np.zeros_like(self.actor.function.weights))
+        states, actions = (
+            store_of(problem.state_like, moves.state),
+            store_of(problem.action_like, moves.action),
+        )
+        _sum_scores(self._copies, total, states, actions, np.array(weights, float))
+        return total.cells.astype(float)
+
+    def sum_of_gradients(self, states: Array, scales: Array) -> Array:
+        """The sum over these states and all actions of scale * grad f(s, a), f being the preference."""
+        function = self.actor.function
+        total = Vector(np.zeros_like(function.weights))
+        _sum_gradients(
+            alone(function), total, store_of(self.problem.state_like, states), np.array(scales, float)
+        )
+        return total.cells.astype(float)
+
+    def ascend(self, gradient: Array, alpha: float) -> None:
+        """theta += alpha * gradient, or the optimizer's step that stands for it."""
+        weights = self.actor.function.weights
+        _ascend(self._copies, Vector(gradient), alpha)
+        if self.context.alarm.raised[0]:
+            raise Diverged
+        self.context.check(weights[weights != -np.inf])  # a table holds -inf for a missing action
 
     def _act(self, states: Array, generator: np.random.Generator) -> Array:
-        rng, actions = (
-            Random(generator.integers(2**63, size=1, dtype=np.uint64)),
-            store_for(self.problem.action_like, len(states)),
-        )
+        rng = Random(generator.integers(2**63, size=1, dtype=np.uint64))
+        actions, raised = store_for(self.problem.action_like, len(states)), self.context.alarm.raised.copy()
         _choose_all(self._tested, rng, store_of(self.problem.state_like, states), actions, len(states))
+        self.context.alarm.raised[:] = raised  # what a test meets is no part of the run
         return actions.listed(actions.cells)
 
     def estimate(self, **numbers: float) -> Estimate:
-        return Estimate(
-            weights=np.array(self.actor.function.weights, float),
-            policy=self.policy,
-            act=self._act,
-            numbers=numbers,
-        )
+        weights = np.array(self.actor.function.weights[: self.actor.shown_weights()], float)
+        return Estimate(weights=weights, policy=self.policy, act=self._act, numbers=numbers)

@@ -1,20 +1,20 @@
 """What the one-step control rules share: they differ only in `step`."""
 
-from typing import Any
-
-from statrl_cli.approx.function import action_values
+from statrl_cli.approx.function import Function, RowSource, action_values
+from statrl_cli.core.errors import InputError
 from statrl_cli.core.registry import Choice
-from statrl_cli.kernel.contract import Agent
+from statrl_cli.kernel.contract import Agent, Chooser
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.context import Context
 from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
+from statrl_cli.policies.exploration import Explorer
 from statrl_cli.policies.schedules import Schedule, exploration_rate, step_size
 
 
 class TDControl(Agent):
-    q: Any
-    policy: EpsilonGreedy
+    q: Function
+    policy: Chooser
     alpha: Schedule
     gamma: float
     rng: Random
@@ -40,9 +40,27 @@ class TDControl(Agent):
 
 
 def td_fields(
-    context: Context, alpha: Choice, epsilon: Choice, value: Choice, q: Any = None
-) -> tuple[Any, EpsilonGreedy, Schedule, float, Random]:
+    context: Context,
+    alpha: Choice,
+    epsilon: Choice,
+    value: Choice,
+    q: Function | None = None,
+    *,
+    exploration: Choice | None = None,
+    behaviour: Choice | None = None,
+) -> tuple[Function, Chooser, Schedule, float, Random]:
     """The fields of a TDControl, from the usual parameters. Give `q` to use it in place of `value`."""
     q = action_values(context, value) if q is None else q
-    policy = EpsilonGreedy(q, exploration_rate(context, epsilon))
+    if exploration and behaviour:
+        raise InputError("give an exploration rule or a behaviour, not both", ("behaviour",))
+    policy = behaviour.build(context) if behaviour else explorer(context, q, epsilon, exploration)
     return q, policy, step_size(context, alpha, context.problem.action_count), context.gamma, context.rng
+
+
+def explorer(context: Context, q: RowSource, epsilon: Choice, exploration: Choice | None) -> Explorer:
+    if exploration is None:
+        return EpsilonGreedy(q, exploration_rate(context, epsilon))
+    rule = exploration.build(context, q)
+    if not isinstance(rule, Explorer):
+        raise InputError("a builder of an exploration rule must return an Explorer", ("exploration",))
+    return rule

@@ -33,6 +33,40 @@ class Features(Part):
         return self.values[np.uint64(entry)]
 
 
+class FeatureVector(Part):
+    """x(s), with the few operations that least squares needs."""
+
+    features: Features
+    start: int
+
+    def count(self) -> int:
+        return self.features.active
+
+    def index(self, k: int) -> int:
+        return self.features.index(self.start + k)
+
+    def value(self, k: int) -> float:
+        return self.features.value(self.start + k)
+
+    def dot(self, cells: Array) -> float:
+        total = 0.0
+        for k in range(self.count()):
+            total += self.value(k) * cells[np.uint64(self.index(k))]
+        return total
+
+    def add_to(self, cells: Array, scale: float) -> None:
+        """cells += scale * x."""
+        for k in range(self.count()):
+            cells[np.uint64(self.index(k))] += scale * self.value(k)
+
+    def add_product_to(self, cells: Array, scale: float, matrix: Array) -> None:
+        """cells += scale * x^T matrix."""
+        for k in range(self.count()):
+            row, weight = np.uint64(self.index(k)), scale * self.value(k)
+            for column in range(len(cells)):
+                cells[column] += weight * matrix[row, column]
+
+
 class ListedFeatures(Features):
     span: int  # entries for one state
 

@@ -1,14 +1,15 @@
 """The one interface of tables, linear functions and networks."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from statrl_cli.approx.optimizers import Optimizer, optimizer_for
 from statrl_cli.approx.row import Row
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.registry import Choice
-from statrl_cli.envs.problem import AllActions
+from statrl_cli.envs.problem import ActionSet, AllActions
 from statrl_cli.kernel.contract import Alarm
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
 from statrl_cli.kernel.random import Random
@@ -22,16 +23,11 @@ class Outputs:
 
     count: int
     by_action: bool  # one output an action, so that those a state lacks are -inf
-    deferred: bool = False  # gradients pile up, and the weights move only in `apply`
+    spare: int = 0  # weights at the end, for the owner's own use, so that all it learns is one vector
 
 
-class Function(Part):
-    weights: Array
-    sink: Array  # where gradients are added: the weights themselves, or the optimizer's own array
-    optimizer: Any
-    alarm: Alarm
-    width: int
-    uneven: int
+class RowSource(Part):
+    """Whatever gives a row of estimates for a state."""
 
     def prepare(self, rng: Random) -> None:
         """Draw the initial weights, if they are random."""
@@ -45,31 +41,66 @@ class Function(Part):
     def value(self, state: State, action: int) -> float:
         return self.values(state).at(action)
 
-    def add_gradient(self, state: State, action: int, scale: float) -> None:
-        """sink += scale * grad f(state, action)."""
+    def functions(self) -> list["Function"]:
+        """Plain Python: those whose mean it is."""
+        return []
+
+
+class Function(RowSource):
+    weights: Array
+    optimizer: Optimizer
+    alarm: Alarm
+    width: int
+    uneven: int
+
+    def gradient_into(self, vector: Vector, state: State, action: int, scale: float) -> None:
+        """vector += scale * grad f(state, action). The weights stay as they are."""
         raise NotImplementedError
 
-    def add_gradients(self, state: State, scales: Array) -> None:
+    def gradients_into(self, vector: Vector, state: State, scales: Array) -> None:
         """The same for every output at once, each with its own scale."""
         for action in range(self.width):
             if scales[action] != 0.0:
-                self.add_gradient(state, action, scales[action])
+                self.gradient_into(vector, state, action, scales[action])
 
-    def apply(self, alpha: float) -> None:
-        """Let the optimizer move the weights by what has been added."""
-        self.optimizer.apply(self.weights, self.sink, alpha)
+    def ascend(self, vector: Vector, weight: float, alpha: float) -> None:
+        """w += alpha * weight * vector, or the optimizer's step that stands for it."""
+        scale = self.optimizer.scale(alpha) * weight
+        for k in range(vector.count()):
+            self.optimizer.sink.add(vector.index(k), scale * vector.at(vector.index(k)))
+        self.take_step(alpha)
+        self.alarm.check(scale)
 
     def move_towards(self, state: State, action: int, target: float, alpha: float) -> None:
-        """w += alpha * (target - f(state, action)) * grad f(state, action)."""
+        """w += alpha * (target - f(state, action)) * grad f(state, action), likewise."""
         estimate = self.value(state, action)
         step = self.optimizer.scale(alpha) * (target - estimate)
-        self.add_gradient(state, action, step)
-        self.apply(alpha)
+        self.gradient_into(self.optimizer.sink, state, action, step)
+        self.take_step(alpha)
         self.alarm.check(estimate + step)
 
-    def listed_weights(self, stacked: Any) -> Array:
-        """The weights as users read them, a row a run. `stacked` gives all runs' copies of an array."""
-        return np.array(stacked(self.weights), float)
+    def add_gradient(self, state: State, action: int, scale: float) -> None:
+        """w += scale * grad f(state, action), just so, whatever the optimizer."""
+        self.gradient_into(Vector(self.weights), state, action, scale)
+        self.forget()
+        self.alarm.check(scale)
+
+    def take_step(self, alpha: float) -> None:
+        self.optimizer.apply(self.weights, alpha)
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop whatever was worked out from the weights."""
+
+    def functions(self) -> list["Function"]:
+        return [self]
+
+    def starts_at_random(self) -> bool:
+        return False
+
+    def new_vector(self) -> Vector:
+        """Plain Python: zeros, for `gradient_into`."""
+        return Vector(np.zeros_like(self.weights))
 
 
 class StateValues(Part):
@@ -86,6 +117,15 @@ class StateValues(Part):
     def move_towards(self, state: State, target: float, alpha: float) -> None:
         self.function.move_towards(state, 0, target, alpha)
 
+    def gradient_into(self, vector: Vector, state: State, scale: float) -> None:
+        self.function.gradient_into(vector, state, 0, scale)
+
+    def ascend(self, vector: Vector, weight: float, alpha: float) -> None:
+        self.function.ascend(vector, weight, alpha)
+
+    def new_vector(self) -> Vector:
+        return self.function.new_vector()
+
 
 def action_values(context: Context, value: Choice) -> Function:
     """Q, from an agent's `value` parameter."""
@@ -98,13 +138,13 @@ def state_values(context: Context, value: Choice) -> StateValues:
 
 
 def common_fields(
-    context: Context, outputs: Outputs, weights: Array, optimizer: Any
-) -> tuple[Array, Array, Any, Alarm, int, int]:
+    context: Context, outputs: Outputs, weights: Array, optimizer: str = "sgd"
+) -> tuple[Array, Optimizer, Alarm, int, int]:
     """The fields that every Function begins with."""
-    sink = weights if optimizer.in_place() else np.zeros_like(weights)
+    weights = np.pad(weights, (0, outputs.spare)) if outputs.spare else weights
     uneven = Fixed(outputs.by_action and context.problem.uneven)
-    return weights, sink, optimizer, context.alarm, fixed_if_small(outputs.count), uneven
+    return weights, optimizer_for(optimizer, weights), context.alarm, fixed_if_small(outputs.count), uneven
 
 
-def action_set(context: Context, outputs: Outputs) -> Any:
-    return context.problem.available if outputs.by_action else AllActions(0)
+def action_set(context: Context, outputs: Outputs) -> ActionSet:
+    return context.problem.available if outputs.by_action else AllActions()

@@ -6,20 +6,24 @@ import numpy as np
 
 from statrl_cli.approx.features import Features
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
-from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
+from statrl_cli.approx.optimizers import OptimizerName
 from statrl_cli.approx.row import FEW_ACTIONS, Row
+from statrl_cli.approx.vectors import Vector, sparse_vector
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import FeatureMap, Number
 from statrl_cli.core.registry import register
+from statrl_cli.envs.problem import ActionSet
 from statrl_cli.kernel.simd import Block, add, load, multiply, store
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.context import Context, check_memory
 
+FEW_WEIGHTS = 8  # for each active feature: up to so many, passing over all is quicker than listing them
+
 
 class Linear(Function):
     features: Features
-    available: Any
+    available: ActionSet
     row: Array
     like: tuple[int, ...]  # as long as the row, if that is short
 
@@ -59,10 +63,14 @@ class Linear(Function):
                 self.row[action] = self.dot(start, action)
         return Row(self.row, 0, self.width, self.uneven)
 
-    def add_gradient(self, state: State, action: int, scale: float) -> None:
+    def gradient_into(self, vector: Vector, state: State, action: int, scale: float) -> None:
         first = self.features.locate(state) + action * self.features.stride
         for k in range(self.features.active):
-            self.sink[self.weight_of(first + k, action)] += scale * self.features.value(first + k)
+            vector.add(self.weight_of(first + k, action), scale * self.features.value(first + k))
+
+    def new_vector(self) -> Vector:
+        dense = len(self.weights) <= FEW_WEIGHTS * self.features.active
+        return Vector(np.zeros_like(self.weights)) if dense else sparse_vector(len(self.weights))
 
 
 def checked_features(context: Context, outputs: Outputs, features: FeatureMap) -> Features:
@@ -97,6 +105,6 @@ def linear(
     if isinstance(initial, list) and len(initial) != size:
         raise InputError(f"has {len(initial)} weights, but the function has {size}", ("initial",))
     weights = np.full(size, initial, float)
-    fields = common_fields(context, outputs, weights, optimizer_for(optimizer, weights, outputs.deferred))
+    fields = common_fields(context, outputs, weights, optimizer)
     like = (0,) * (outputs.count if outputs.count <= FEW_ACTIONS else 1)
     return Linear(*fields, built, action_set(context, outputs), np.zeros(outputs.count), like)

@@ -9,11 +9,13 @@ from pydantic import Field
 from statrl_cli.approx.features import Features
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
 from statrl_cli.approx.linear import checked_features
-from statrl_cli.approx.optimizers import OptimizerName, optimizer_for
+from statrl_cli.approx.optimizers import OptimizerName
 from statrl_cli.approx.row import Row
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.parameters import Count, FeatureMap, Positive
 from statrl_cli.core.registry import Doc, register
+from statrl_cli.envs.problem import ActionSet
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.simd import (
@@ -60,13 +62,16 @@ class Network(Function):
     scales: Array
     state: Store  # whose activations these are
     fresh: Array  # whether the weights are still the ones that gave them
-    available: Any
+    available: ActionSet
 
     def prepare(self, rng: Random) -> None:
-        for k in range(len(self.weights)):
+        for k in range(len(self.spread)):
             spread = self.spread[k]
             if spread != 0:
                 self.weights[k] = spread * (rng.normal() if spread > 0 else 2.0 * rng.uniform() - 1.0)
+
+    def starts_at_random(self) -> bool:
+        return True
 
     def input_row(self, start: int, entry: int) -> int:
         group = entry // self.features.active if self.groups > 1 else 0
@@ -118,14 +123,14 @@ class Network(Function):
         self.forward(state)
         return Row(self.row, 0, self.width, self.uneven)
 
-    def add_to_row(self, row: int, scale: Any, cells: Array, layer: Layer) -> None:
+    def add_to_row(self, sink: Array, row: int, scale: Any, cells: Array, layer: Layer) -> None:
         for unit in range(0, layer.units, BLOCK):
             block = load(cells, layer.cells + unit, _LIKE)
-            store(self.sink, row + unit, multiply_add(scale, block, load(self.sink, row + unit, _LIKE)))
+            store(sink, row + unit, multiply_add(scale, block, load(sink, row + unit, _LIKE)))
 
-    def add_gradients(self, state: State, scales: Array) -> None:
-        """Backpropagation. Each row of weights is read before it is written, since the sink may be them."""
-        start, last = self.forward(state), self.layers[-1]
+    def gradients_into(self, vector: Vector, state: State, scales: Array) -> None:
+        """Backpropagation. Each row of weights is read before it is written, since the vector may be them."""
+        start, last, sink = self.forward(state), self.layers[-1], vector.cells
         for unit in range(0, last.units, BLOCK):
             slope = multiply(np.float32(scales[0]), load(self.weights, self.head + unit, _LIKE))
             for output in range(1, self.width):
@@ -135,9 +140,9 @@ class Network(Function):
             store(self.slopes, last.cells + unit, where_positive(fired, slope))
         for output in range(self.width):
             self.add_to_row(
-                self.head + output * last.units, np.float32(scales[output]), self.activations, last
+                sink, self.head + output * last.units, np.float32(scales[output]), self.activations, last
             )
-            self.sink[np.uint64(self.head + self.width * last.units + output)] += np.float32(scales[output])
+            sink[np.uint64(self.head + self.width * last.units + output)] += np.float32(scales[output])
         for depth in range(len(self.layers) - 1, 0, -1):
             layer, below = self.layers[depth], self.layers[depth - 1].cells
             for source in range(0, layer.inputs, 4):
@@ -155,23 +160,21 @@ class Network(Function):
                 )
                 for k in range(4):
                     self.add_to_row(
-                        rows[k], self.activations[np.uint64(below + source + k)], self.slopes, layer
+                        sink, rows[k], self.activations[np.uint64(below + source + k)], self.slopes, layer
                     )
-            self.add_to_row(layer.start, np.float32(1), self.slopes, layer)
+            self.add_to_row(sink, layer.start, np.float32(1), self.slopes, layer)
         first = self.layers[0]
         for entry in range(self.groups * self.features.active):
             value = np.float32(self.features.value(start + entry))
-            self.add_to_row(self.input_row(start, entry), value, self.slopes, first)
-        self.add_to_row(first.start, np.float32(1), self.slopes, first)
-        self.fresh[0] = not self.optimizer.in_place()
+            self.add_to_row(sink, self.input_row(start, entry), value, self.slopes, first)
+        self.add_to_row(sink, first.start, np.float32(1), self.slopes, first)
 
-    def add_gradient(self, state: State, action: int, scale: float) -> None:
+    def gradient_into(self, vector: Vector, state: State, action: int, scale: float) -> None:
         for output in range(self.width):
             self.scales[output] = scale if output == action else 0.0
-        self.add_gradients(state, self.scales)
+        self.gradients_into(vector, state, self.scales)
 
-    def apply(self, alpha: float) -> None:
-        self.optimizer.apply(self.weights, self.sink, alpha)
+    def forget(self) -> None:
         self.fresh[0] = False
 
 
@@ -212,7 +215,7 @@ def mlp(
     spreads.append(np.zeros(outputs.count * (layers[-1].units + 1), np.float32))
     weights = np.zeros(start + len(spreads[-1]), np.float32)
     return Network(
-        *common_fields(context, outputs, weights, optimizer_for(optimizer, weights, outputs.deferred)),
+        *common_fields(context, outputs, weights, optimizer),
         features=built,
         groups=Fixed(groups),
         layers=tuple(layers),

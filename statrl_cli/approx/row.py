@@ -1,11 +1,13 @@
 """A row: every action's value in one state. Policies see nothing else of a function."""
 
+import math
 import sys
 
 import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.random import Luck, Random
 from statrl_cli.kernel.simd import bits_at_least, load
 
 FEW_ACTIONS = 8
@@ -54,8 +56,31 @@ class Row(Part):
             uniform -= self.at(action)
         return chosen
 
-    def pick(self, floor: float, draw: int) -> int:
-        """One of the actions worth at least `floor`, chosen by a `draw` below 2^32. It never branches."""
+    def softmax(self, temperature: float, chances: Array) -> "Row":
+        """The probabilities in proportion to exp(value / temperature), written into `chances`."""
+        if self.width == 2:  # the larger exponential is 1, so the other is all there is to compute
+            gap = self.at(1) - self.at(0)
+            lesser = math.exp(-abs(gap) / temperature)
+            chances[0], chances[1] = (lesser, 1.0) if gap > 0.0 else (1.0, lesser)
+            total = 1.0 + lesser
+        else:
+            best, total = self.best(), 0.0
+            for action in range(self.width):
+                chances[action] = math.exp((self.at(action) - best) / temperature)
+                total += chances[action]
+        for action in range(self.width):
+            chances[action] /= total
+        return Row(chances, 0, self.width, 0)
+
+    def argmax(self, rng: Random) -> int:
+        """One of the best actions, at random."""
+        return self.pick(self.best(), rng.luck())
+
+    def first_argmax(self) -> int:
+        return self.pick(self.best(), Luck(0, 0))
+
+    def pick(self, floor: float, luck: Luck) -> int:
+        """Any of the actions worth at least `floor`. It never branches."""
         if self.width <= FEW_ACTIONS:
             bits, last = 0, self.width - 4
             if last >= 0:  # the first four and the last four, which may overlap
@@ -64,13 +89,13 @@ class Row(Part):
             else:
                 for action in range(self.width):
                     bits |= int(self.at(action) >= floor) << action
-            rank = draw * np.int64(_MEMBERS[bits, FEW_ACTIONS]) >> 32
+            rank = luck.below(_MEMBERS[bits, FEW_ACTIONS])
             return np.int64(_MEMBERS[bits, np.uint64(rank)])  # type: ignore[return-value]
         eligible = 0
         for action in range(self.width):
             eligible += self.at(action) >= floor
-        rank, seen, chosen = draw * eligible >> 32, 0, 0  # type: ignore[assignment]
+        rank, seen, chosen = luck.below(eligible), 0, 0
         for action in range(self.width - 1):
             seen += self.at(action) >= floor
-            chosen += seen <= rank  # type: ignore[assignment]
+            chosen += seen <= rank
         return chosen

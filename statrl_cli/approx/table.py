@@ -1,16 +1,15 @@
 """Tables: one number for each state and action."""
 
-from typing import Any
-
 import numpy as np
 
 from statrl_cli.approx.function import Function, Outputs, action_set, common_fields
-from statrl_cli.approx.optimizers import Sgd, optimizer_for
 from statrl_cli.approx.row import Row
+from statrl_cli.approx.vectors import Vector, sparse_vector
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.core.parameters import Count, Number
 from statrl_cli.core.registry import register
+from statrl_cli.envs.problem import ActionSet
 from statrl_cli.kernel.contract import OutOfRoom
 from statrl_cli.kernel.random import scramble
 from statrl_cli.kernel.simd import prefetch
@@ -18,7 +17,14 @@ from statrl_cli.kernel.store import State, Store, store_for
 from statrl_cli.learning.context import Context, check_memory
 
 
-class Table(Function):
+class Tabular(Function):
+    """Its estimates are its weights, so each can be an average."""
+
+    def new_vector(self) -> Vector:
+        return sparse_vector(len(self.weights))
+
+
+class Table(Tabular):
     def glimpse(self, state: int) -> None:
         prefetch(self.weights, state * self.width)
         prefetch(self.weights, (state + 1) * self.width - 1)
@@ -26,8 +32,8 @@ class Table(Function):
     def values(self, state: int) -> Row:
         return Row(self.weights, state * self.width, self.width, self.uneven)
 
-    def add_gradient(self, state: int, action: int, scale: float) -> None:
-        self.sink[np.uint64(state * self.width + action)] += scale
+    def gradient_into(self, vector: Vector, state: int, action: int, scale: float) -> None:
+        vector.add(state * self.width + action, scale)
 
 
 class TableFull(RunError):
@@ -35,7 +41,7 @@ class TableFull(RunError):
         return "the table ran out of room for the states it met; raise value.max_states, or use features"
 
 
-class VisitedTable(Function):
+class VisitedTable(Tabular):
     """Holds only the states that it has been taught about. Row 0 stands for all the others."""
 
     keys: Store
@@ -43,9 +49,9 @@ class VisitedTable(Function):
     used: Array
     max_states: int
     initial: float
-    available: Any
+    available: ActionSet
 
-    def slot_of(self, state: State) -> Any:
+    def slot_of(self, state: State) -> np.uint64:
         code = np.uint64(0)
         for k in range(len(state)):
             code = (code + np.uint64(state[k])) * np.uint64(0x9E3779B97F4A7C15)
@@ -67,7 +73,7 @@ class VisitedTable(Function):
             self.fill(0, state)
         return Row(self.weights, row * self.width, self.width, self.uneven)
 
-    def add_gradient(self, state: State, action: int, scale: float) -> None:
+    def gradient_into(self, vector: Vector, state: State, action: int, scale: float) -> None:
         slot = self.slot_of(state)
         if self.slots[slot] == 0:
             if self.used[0] == self.max_states:
@@ -78,7 +84,7 @@ class VisitedTable(Function):
             self.slots[slot] = self.used[0]
             self.keys.put(self.used[0], state)
             self.fill(self.used[0], state)
-        self.sink[np.int64(self.slots[slot]) * self.width + action] += scale
+        vector.add(int(np.int64(self.slots[slot])) * self.width + action, scale)
 
 
 @register("value")
@@ -97,15 +103,12 @@ def table(
         cells = np.full((problem.state_count, outputs.count), float(initial))
         if outputs.by_action and problem.uneven:
             cells[~problem.allowed_pairs] = -np.inf
-        weights = cells.ravel()
-        return Table(
-            *common_fields(context, outputs, weights, optimizer_for("sgd", weights, outputs.deferred))
-        )
-    if not isinstance(problem.state_like[0], int | np.integer) or outputs.deferred:
+        return Table(*common_fields(context, outputs, cells.ravel()))
+    if not isinstance(problem.state_like[0], int | np.integer):
         raise InputError("a table cannot hold this problem's states; use {type: linear} or {type: mlp}")
     rows = min(4 * context.room, 1 << max_states.bit_length())
     check_memory("the table", rows * (outputs.count + len(problem.state_like) + 1))
-    fields = common_fields(context, outputs, np.zeros((rows + 1) * outputs.count), Sgd(0))
+    fields = common_fields(context, outputs, np.zeros((rows + 1) * outputs.count))
     keys, slots = store_for(problem.state_like, rows + 1), np.zeros(2 * rows, np.uint32)
     available = action_set(context, outputs)
     return VisitedTable(*fields, keys, slots, np.zeros(1, np.int64), max_states, float(initial), available)

@@ -33,8 +33,9 @@ def _entries(topic: str) -> dict[str, tuple[str, str]]:
             for name, path in paths
         }
     if topic == "metrics":
-        from statrl_cli.runner.metrics import descriptions
+        from statrl_cli.metrics.available import descriptions
 
+        catalogue.load_components()
         return {name: (text, text) for name, text in descriptions().items()}
     catalogue.load_components()
     entries = {}
@@ -52,7 +53,7 @@ def _entries(topic: str) -> dict[str, tuple[str, str]]:
 
 def _markdown() -> str:
     from statrl_cli.core import catalogue, registry
-    from statrl_cli.runner.metrics import descriptions
+    from statrl_cli.metrics.available import descriptions
     from statrl_cli.spec import reference
 
     catalogue.load_components()

@@ -33,7 +33,3 @@ OwnMetrics = Mapping[str, Metric] | tuple[str, ...]  # bare names have no direct
 def undeclared(name: str) -> Metric:
     words = name.replace("_", " ").strip()
     return Metric(words[:1].upper() + words[1:])
-
-
-def declared(metrics: OwnMetrics) -> dict[str, Metric]:
-    return dict(metrics) if isinstance(metrics, Mapping) else {name: undeclared(name) for name in metrics}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StrictBool
 
-from statrl_cli.core.registry import Choice, Doc, Slot
+from statrl_cli.core.registry import Choice, Doc, Replaces, Slot
 
 _PLAIN = re.compile(r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 YES_NO = {"yes": True, "on": True, "no": False, "off": False}
@@ -69,6 +69,11 @@ def _expand_schedule(given: Any) -> Any:
     return {"type": "constant", "value": as_number(given)}
 
 
+def constant(rate: float) -> Choice:
+    """What a bare number in a spec becomes."""
+    return Choice("schedule", "constant", {"value": rate})
+
+
 def _expand_policy(given: Any) -> Any:
     if isinstance(given, list):
         return {"type": "fixed", "probabilities": given}
@@ -83,6 +88,12 @@ _POLICY = Slot("policy", _expand_policy)
 # A default for these is written as in a spec, and reaches the builder as a Choice; hence Any.
 Rate = Annotated[Choice | Any, _SCHEDULE, Doc("the step size: a number or a schedule")]
 Exploration = Annotated[Choice | Any, _SCHEDULE, Doc("the chance of a random action: a number or a schedule")]
+ExplorationRule = Annotated[
+    Choice | Any, Slot("exploration"), Replaces("epsilon"), Doc("how it acts on Q, in place of `epsilon`")
+]
+OtherBehaviour = Annotated[
+    Choice | Any, _POLICY, Replaces("epsilon"), Doc("a fixed policy to act with, in place of `epsilon`")
+]
 Value = Annotated[Choice | Any, Slot("value"), Doc("the function that holds the estimates")]
 RegressorChoice = Annotated[Choice | Any, Slot("regressor"), Doc("what is fitted to the targets")]
 FeatureMap = Annotated[

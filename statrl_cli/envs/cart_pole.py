@@ -48,6 +48,7 @@ def cart_pole() -> Problem:
         actions=("left", "right"),
         gamma=0.99,
         max_steps=500,
+        good_episodes="long",
         coordinate_names=("position", "velocity", "angle", "spin"),
         bounds=np.array([-limits, limits]),
     )

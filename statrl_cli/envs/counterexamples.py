@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from statrl_cli.core.metric import Metric
 from statrl_cli.core.parameters import Count, NonNegative, Number
 from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model, check_size
@@ -25,6 +26,7 @@ def max_bias(actions: Count = 10, mean: Number = -0.1, sd: NonNegative = 1.0) ->
     return finite_problem(
         Model.from_rows((3, 2 + actions), 0, rows),
         endings={"went_left": np.array([0, 1, 0])},
+        metrics={"went_left": Metric("Left actions from A", "lower")},
         states=("A", "B", "end"),
         actions=("left", "right", *(f"bet {bet + 1}" for bet in range(actions))),
     )
@@ -70,5 +72,6 @@ def short_corridor() -> Problem:
         states=("0", "1", "2", "goal"),
         actions=("left", "right"),
         max_steps=1000,
+        good_episodes="short",
         features=lambda names: np.tile(np.eye(2), (4, 1, 1)),
     )

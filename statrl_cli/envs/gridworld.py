@@ -149,4 +149,5 @@ def gridworld(
             "goal" if end and letter in cells else KINDS.get(letter, "") for letter, end in zip(letters, ends)
         ],
         notes=notes,
+        good_episodes="short" if (letters[ends] == "G").all() and ends.any() else None,
     )

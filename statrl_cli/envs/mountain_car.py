@@ -31,6 +31,7 @@ class MountainCar(Environment):
 def mountain_car() -> Problem:
     """Mountain car (Sutton & Barto, Example 10.1). A step pays -1 until the weak car tops the right hill."""
     return Problem(
+        good_episodes="short",
         simulator=MountainCar,
         state_like=(0.0, 0.0),
         actions=("reverse", "coast", "forward"),

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
@@ -30,9 +30,13 @@ def vectors_as_text(vectors: Array) -> Array:
     return np.array([" ".join(f"{number:.6g}" for number in vector) for vector in vectors.tolist()], str)
 
 
-class AllActions(Part):
-    unused: int
+class ActionSet(Protocol):
+    """A part that says which actions a state has."""
 
+    def allows(self, state: State, action: int) -> bool: ...
+
+
+class AllActions(Part):
     def allows(self, state: State, action: int) -> bool:
         return True
 
@@ -71,7 +75,7 @@ class Problem:
     continuing: bool = False  # no episode ever terminates
     model: Model | None = None
     allowed: Array | None = None  # by state and action, if states are indices and some lack actions
-    action_set: Any = None  # the same for other states: a part with `allows(state, action)`
+    action_set: ActionSet | None = None  # the same for other states
     coordinate_names: tuple[str, ...] = ()
     coordinates: Array | None = None  # of each listed state
     bounds: Array | None = None  # rows of the lowest and the highest coordinates
@@ -144,11 +148,10 @@ class Problem:
         )
 
     @functools.cached_property
-    def available(self) -> Any:
-        """The part that says which actions a state has."""
+    def available(self) -> ActionSet:
         if self.allowed is not None and not self.allowed[self.live].all():
             return ListedActions(shared(self.allowed))
-        return AllActions(0) if self.action_set is None else self.action_set
+        return AllActions() if self.action_set is None else self.action_set
 
     @property
     def uneven(self) -> bool:

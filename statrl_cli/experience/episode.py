@@ -1,17 +1,15 @@
 """The memory of the learners that wait for an episode's end."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.errors import InputError
-from statrl_cli.core.registry import Choice, Doc
+from statrl_cli.core.registry import Doc
 from statrl_cli.kernel.contract import OutOfRoom
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import Action, State, Store, store_for
 from statrl_cli.learning.context import Context, check_memory
-from statrl_cli.policies.schedules import Schedule, Use, by_visits, step_size
 
 Visits = Annotated[Literal["first", "every"], Doc("which of an episode's visits to a state count")]
 
@@ -43,15 +41,18 @@ class Episode(Part):
 
 
 def new_episode(context: Context) -> Episode:
+    context.need_ends("this agent learns at the end of an episode")
     problem, steps = context.problem, min(context.room, context.max_steps)
     check_memory("an episode", steps * (2 + np.size(problem.state_like)))
     stores = (store_for(like, steps) for like in (problem.state_like, problem.action_like))
     return Episode(*stores, np.zeros(steps), np.zeros(1, np.int64))  # type: ignore[call-arg]
 
 
-class EveryVisit(Part):
-    unused: int
+class VisitRule(Protocol):
+    def counts(self, state: State, action: int) -> bool: ...
 
+
+class EveryVisit(Part):
     def counts(self, state: State, action: int) -> bool:
         return True
 
@@ -67,17 +68,8 @@ class FirstVisit(Part):
         return first
 
 
-def visit_rule(context: Context, visits: str, width: int) -> Any:
+def visit_rule(context: Context, visits: str, width: int) -> VisitRule:
     """States that cannot be listed are taken never to recur within an episode."""
     if visits == "every" or not context.problem.listed:
-        return EveryVisit(0)
+        return EveryVisit()
     return FirstVisit(np.zeros((context.problem.state_count, width), np.int64), context.clock)
-
-
-def averaging_step(context: Context, alpha: Choice | None, value: Choice, width: int) -> Schedule:
-    """The given step size, or else 1/n, which makes each estimate the average of its returns."""
-    if alpha is not None:
-        return step_size(context, alpha, width)
-    if value.type != "table" or not context.problem.listed:
-        raise InputError("give an alpha: sample averages need a table of listed states")
-    return by_visits(context, Use(width))

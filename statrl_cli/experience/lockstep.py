@@ -46,7 +46,7 @@ def play(
 ) -> tuple[Transitions, Array]:
     """The transitions, and the problem's own metrics by episode. Given `starts`, one episode begins at each."""
     problem, rng = context.problem, unseeded()
-    env, count = context.simulator(rng), episodes if starts is None else len(starts)
+    env, count = context.watched(context.simulator(rng)), episodes if starts is None else len(starts)
     arena = Arena((env, rng), count)
     arena.stacked(rng.state)[:, 0] = starting_states(seed, range(count), Stream.TEST_ENVIRONMENT, run, draw)
     envs, generator = arena.copies(env), np.random.default_rng([seed, run, Stream.TEST_AGENT, draw])
@@ -75,4 +75,6 @@ def play(
         if not len(live):
             break
     episode, *columns = map(np.concatenate, zip(*moves))
-    return Transitions(*columns).take(np.argsort(episode, kind="stable")), own
+    played = Transitions(*columns).take(np.argsort(episode, kind="stable"))
+    context.capped += count - played.terminated.sum()
+    return played, own

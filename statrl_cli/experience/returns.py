@@ -23,6 +23,14 @@ def sums_to_go(transitions: Transitions, terms: Array, gamma: float) -> Array:
     return sums
 
 
+def mean_returns(moves: Transitions, gamma: float) -> dict[str, float]:
+    count = moves.episode[-1] + 1
+    return {
+        "return": moves.reward.sum() / count,
+        "discounted_return": moves.reward @ gamma**moves.time / count,
+    }
+
+
 def chance_of_each_move(policy: Policy, moves: Transitions) -> Array:
     return policy(moves.state)[np.arange(len(moves)), moves.action]
 

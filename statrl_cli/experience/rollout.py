@@ -1,6 +1,6 @@
 """Simulating a policy that does not learn, and keeping the transitions."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.envs.problem import Problem
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel.arena import Arena
-from statrl_cli.kernel.contract import Agent, Environment, OutOfRoom, alarm_at
+from statrl_cli.kernel.contract import Agent, Chooser, Environment, OutOfRoom, alarm_at
 from statrl_cli.kernel.driver import new_run, stepper
-from statrl_cli.kernel.loop import Run, new_clock
+from statrl_cli.kernel.loop import CAPPED, Run, new_clock
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.random import Random, Stream, starting_states, unseeded
 from statrl_cli.kernel.store import Action, State, Store, store_for
@@ -18,7 +18,7 @@ from statrl_cli.learning.context import Context, check_memory
 
 
 class Follower(Agent):
-    policy: Any
+    policy: Chooser
     rng: Random
 
     def start(self, state: State) -> Action:
@@ -89,28 +89,27 @@ class Recording(Environment):
         return self.inner.truncated()
 
 
-def following(
-    problem: Problem, env: Environment, agent: Agent, amount: int, by_steps: bool, max_steps: int
+def recorded(
+    context: Context, env: Environment, agent: Agent, tape: Tape, amount: int, by_steps: bool, max_steps: int
 ) -> Run:
     """A run of so many episodes or steps, with a clock and an alarm of its own."""
-    likes = (problem.state_like, problem.action_like)
-    own = 0 if isinstance(env, Recording) else len(problem.metrics)
-    gamma = None if isinstance(env, Recording) else problem.gamma
-    return new_run(
-        env, agent, likes, new_clock(), alarm_at(np.inf), [amount], by_steps, max_steps, gamma, own
+    likes, taped = (
+        (context.problem.state_like, context.problem.action_like),
+        Recording(context.watched(env), tape),
     )
+    return new_run(taped, agent, likes, new_clock(), alarm_at(np.inf), [amount], by_steps, max_steps)
 
 
 def collect(
     context: Context,
-    policy: Any,
+    policy: Chooser,
     seed: int,
     run: int,
     *,
     episodes: int | None = None,
     steps: int | None = None,
     draw: int = 0,
-    adapt: Any = None,
+    adapt: Callable[[Environment, Follower], tuple[Environment, Follower]] | None = None,
 ) -> Transitions:
     """So many episodes or steps of a policy. A smaller amount gives the first rows of a larger one.
 
@@ -127,13 +126,12 @@ def collect(
             env, agent = adapt(env, agent)
         for rng, stream in ((env_rng, Stream.ENVIRONMENT), (agent_rng, Stream.AGENT)):
             rng.state[:] = starting_states(seed, range(run, run + 1), stream, draw)
-        played = following(
-            context.problem, Recording(env, tape), agent, amount, steps is not None, context.max_steps
-        )
+        played = recorded(context, env, agent, tape, amount, steps is not None, context.max_steps)
         arena = Arena(played, 1)
         try:
             stepper(arena, played)(1)
         except OutOfRoom:
             rows *= 4
         else:
+            context.capped += arena.stacked(played.tallies)[0, 0, CAPPED]
             return tape.transitions(arena, 0)

@@ -146,6 +146,12 @@ class Arena:
         shape, strides = (self.runs, *array.shape), (self._stride, *self._first(array).strides)
         return np.ndarray(shape, array.dtype, self._block, self._offsets[id(array)], strides)
 
+    def view(self, array: Array) -> Array:
+        """The same, to be read only."""
+        stack = self.stacked(array)
+        stack.flags.writeable = False
+        return stack
+
     def copies(self, part: Any) -> Any:
         """What a kernel takes to reach `part` in any run."""
         return _copies(map_leaves(part, self._first), self._block, self._stride, _facts(part, self._offsets))

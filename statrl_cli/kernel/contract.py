@@ -1,9 +1,14 @@
 """What the loop asks of an environment and of an agent, and what it offers them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
 import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.part import Part
+from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State
 
 
@@ -34,8 +39,40 @@ class Environment(Part):
         return 0.0
 
 
+class Chooser(Protocol):
+    """Any part that acts: a fixed policy, an exploration rule or an actor."""
+
+    def choose(self, state: State, rng: Random) -> Action: ...
+
+
+Stacked = Callable[[Array], Array]  # from one of a part's arrays to all runs' copies of it, a row a run
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What an online agent is, and what the engine may look at.
+
+    q, v, actor: its action values, state values and parametric policy.
+    target: the policy that it evaluates; None for control.
+    behaviour: the policy that it follows meanwhile.
+    solve: gives all runs' weights of `v`, if they are worked out only when looked at.
+    """
+
+    q: Part | None = None
+    v: Part | None = None
+    actor: Part | None = None
+    target: Chooser | None = None
+    behaviour: Chooser | None = None
+    solve: Callable[[Stacked], Array] | None = None
+
+
 class Agent(Part):
-    """An online learner. The engine reads estimates from the fields `q`, `v` and `actor`, if it has them."""
+    """An online learner."""
+
+    def declare(self) -> Offer:
+        """Plain Python, called before any run. By default, a controller with its fields `q`, `v` and `actor`."""
+        fields = self._asdict()
+        return Offer(q=fields.get("q"), v=fields.get("v"), actor=fields.get("actor"))
 
     def prepare(self) -> None:
         """Called once, as a run begins: the place to draw random initial weights."""

@@ -44,6 +44,7 @@ def new_run(
     max_steps: int,
     gamma: float | None = None,
     own_metrics: int = 0,
+    keeps_latest: bool = False,
 ) -> Run:
     """A run that has not begun. Only with a `gamma` does it tally discounted returns."""
     return Run(
@@ -54,6 +55,7 @@ def new_run(
         clock=clock,
         alarm=alarm,
         tallies=np.zeros((len(edges), OWN + own_metrics)),
+        latest=np.zeros((len(edges) * keeps_latest, OWN + own_metrics)),
         edges=shared(edges, np.int64),
         by_steps=by_steps,
         max_steps=max_steps,

@@ -6,6 +6,7 @@ import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.compiler import helper
 from statrl_cli.kernel.contract import Agent, Alarm, Environment
 from statrl_cli.kernel.part import Part, record
 from statrl_cli.kernel.store import State, Store
@@ -15,7 +16,7 @@ EPISODES, STEPS, RETURN, DISCOUNTED, CAPPED, REWARD, OWN = range(7)
 
 
 def new_clock() -> Array:
-    """Where a run stands. Schedules read its `episodes`, the number finished so far."""
+    """Where a run stands. Schedules read its `episodes`, the number finished so far, and `steps_made`."""
     return record(
         total="f8",  # the rewards of this episode
         left="i8",  # steps until the cap or the segment's end, whichever is first
@@ -33,6 +34,11 @@ def new_clock() -> Array:
     )
 
 
+@helper
+def steps_made(clock: Array) -> int:
+    return clock[0].steps + clock[0].granted - clock[0].left
+
+
 class Run(Part):
     """An agent in its environment. The budget is cut into segments, each with a tally of what happened."""
 
@@ -43,6 +49,7 @@ class Run(Part):
     clock: Array
     alarm: Alarm
     tallies: Array
+    latest: Array  # if it has rows: the tally of the one episode that stands for each segment
     edges: Array  # the episode or step at which each segment ends
     by_steps: bool
     max_steps: int
@@ -107,27 +114,39 @@ class Run(Part):
                 return True
         return self.settle(state, next_state, terminated, stop)
 
+    def tally(self, rows: Array, kept: float, state: State, next_state: State, cut: bool) -> None:
+        """Add the episode to its segment's row or, if none of that is `kept`, put it there."""
+        at = self.clock[0]
+        row = np.uint64(at.segment)
+        rows[row, EPISODES] = kept * rows[row, EPISODES] + 1
+        rows[row, STEPS] = kept * rows[row, STEPS] + at.length
+        rows[row, RETURN] = kept * rows[row, RETURN] + at.total
+        rows[row, CAPPED] = kept * rows[row, CAPPED] + (cut and not self.alarm.raised[0])
+        if self.discounting:
+            rows[row, DISCOUNTED] = kept * rows[row, DISCOUNTED] + at.discounted
+        for which in range(self.own_metrics):
+            rows[row, OWN + which] = kept * rows[row, OWN + which] + self.env.measure(
+                which, state, next_state
+            )
+
     def settle(self, state: State, next_state: State, terminated: bool, stop: int) -> bool:
         """Do the accounts at the end of an episode or of a segment."""
         at = self.clock[0]
         segment = np.uint64(at.segment)
         at.length += at.granted - at.left
         at.steps += at.granted - at.left
+        at.granted = at.left
         self.tallies[segment, REWARD] += at.total - at.tallied
         at.tallied = at.total
         if terminated or at.length >= self.max_steps or self.env.truncated():
             self.agent.end_episode()
             at.episodes += 1
-            self.tallies[segment, EPISODES] += 1
-            self.tallies[segment, STEPS] += at.length
-            self.tallies[segment, RETURN] += at.total
-            if self.discounting:
-                self.tallies[segment, DISCOUNTED] += at.discounted
-            if not terminated:
-                self.tallies[segment, CAPPED] += 1
-            for which in range(self.own_metrics):
-                self.tallies[segment, OWN + which] += self.env.measure(which, state, next_state)
+            self.tally(self.tallies, 1.0, state, next_state, not terminated)
+            if len(self.latest):
+                self.tally(self.latest, 0.0, state, next_state, not terminated)
             self.begin_episode()
+        elif len(self.latest) and 2 * at.length > at.steps:  # under way, and most of what the run has done
+            self.tally(self.latest, 0.0, state, next_state, False)
         if self.alarm.raised[0]:
             return False
         if (at.steps if self.by_steps else at.episodes) == self.edges[segment]:

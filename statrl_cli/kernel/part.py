@@ -35,20 +35,22 @@ class Part(_Fields):
     """
 
     __slots__ = ()
-    _fields: ClassVar[tuple[str, ...]] = ()
+    _declared: ClassVar[tuple[str, ...]] = ()
+    _fields: ClassVar[tuple[str, ...]] = ()  # as numba sees them; it cannot pass a tuple with none
 
     def __init_subclass__(cls) -> None:
         own = [name for name, hint in inspect.get_annotations(cls).items() if "ClassVar" not in str(hint)]
-        cls._fields = tuple(dict.fromkeys((*cls._fields, *own)))
-        for position, name in enumerate(cls._fields):
+        cls._declared = tuple(dict.fromkeys((*cls._declared, *own)))
+        cls._fields = cls._declared or ("padding",)
+        for position, name in enumerate(cls._declared):
             setattr(cls, name, property(itemgetter(position)))
         parameter, kind = inspect.Parameter, inspect.Parameter.POSITIONAL_OR_KEYWORD
-        signature = inspect.Signature([parameter(name, kind) for name in ("cls", *cls._fields)])
+        signature = inspect.Signature([parameter(name, kind) for name in ("cls", *cls._declared)])
 
         def new(cls: Any, *args: Any, **kwargs: Any) -> Any:
-            if kwargs or len(args) != len(cls._fields):
+            if kwargs or len(args) != len(cls._declared):
                 args = signature.bind(cls, *args, **kwargs).args[1:]
-            return tuple.__new__(cls, args)
+            return tuple.__new__(cls, args or (0,))
 
         new.__signature__ = signature  # type: ignore[attr-defined]
         cls.__new__ = new  # type: ignore[method-assign]
@@ -57,7 +59,7 @@ class Part(_Fields):
         return tuple(self._asdict().values())
 
     def _asdict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._fields}
+        return {name: getattr(self, name) for name in self._declared}
 
     def _replace(self, **changes: Any) -> Self:
         return type(self)(*{**self._asdict(), **changes}.values())

@@ -49,6 +49,19 @@ def _folded_product(a: np.uint64, b: np.uint64) -> np.uint64:
     return U(high ^ low)
 
 
+class Luck(Part):
+    """One draw, split so as to settle two independent questions."""
+
+    which: int
+    toss: int
+
+    def chance(self, probability: float) -> bool:
+        return self.toss < int(probability * 2.0**32)
+
+    def below(self, count: int) -> int:
+        return self.which * int(np.int64(count)) >> 32
+
+
 class Random(Part):
     """Wang Yi's wyrand generator: a counter, mixed by one wide multiplication."""
 
@@ -63,17 +76,41 @@ class Random(Part):
         bits = self.bits()
         return np.int64(bits >> U(32)), np.int64(bits & U(0xFFFFFFFF))  # type: ignore[return-value]
 
+    def luck(self) -> Luck:
+        which, toss = self.halves()
+        return Luck(which, toss)
+
+    def chance(self, probability: float) -> bool:
+        """True with this probability."""
+        return self.uniform() < probability
+
     def uniform(self) -> float:
         """A number in [0, 1)."""
         return float(np.int64(self.bits() >> U(11))) * 2.0**-53
 
     def below(self, count: int) -> int:
         """One of 0, 1, ..., count - 1."""
-        return self.halves()[0] * count >> 32
+        return self.luck().below(count)
 
     def normal(self) -> float:
         radius = math.sqrt(-2.0 * math.log(1.0 - self.uniform()))
         return radius * math.cos(2.0 * math.pi * self.uniform())
+
+    def gamma(self, shape: float) -> float:
+        """Of scale 1, by Marsaglia and Tsang's method. A shape below 1 borrows from the one above it."""
+        boost = (1.0 - self.uniform()) ** (1.0 / shape) if shape < 1.0 else 1.0
+        base = (shape + 1.0 if shape < 1.0 else shape) - 1.0 / 3.0
+        while True:
+            x = self.normal()
+            cube = (1.0 + x / math.sqrt(9.0 * base)) ** 3
+            if cube <= 0.0:
+                continue
+            if not math.log(1.0 - self.uniform()) >= 0.5 * x * x + base * (1.0 - cube + math.log(cube)):
+                return boost * base * cube
+
+    def beta(self, a: float, b: float) -> float:
+        wins, losses = self.gamma(a), self.gamma(b)
+        return wins / (wins + losses) if wins + losses > 0.0 else float(self.chance(a / (a + b)))
 
 
 def unseeded() -> Random:

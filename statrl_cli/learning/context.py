@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem
+from statrl_cli.kernel.cache import jit_enabled
 from statrl_cli.kernel.contract import Alarm, Environment, alarm_at
 from statrl_cli.kernel.loop import new_clock
 from statrl_cli.kernel.random import Random, unseeded
+from statrl_cli.learning.estimate import Diverged
+from statrl_cli.learning.watched import Watched
 
 FIRST_ROOM = 1024
 MAX_RUN_BYTES = 4 * 2**30
@@ -17,14 +22,18 @@ MAX_RUN_BYTES = 4 * 2**30
 @dataclass
 class Context:
     problem: Problem
-    log: Any = None  # the user's own transitions, if the spec has `data:`
+    log: Any = None  # the user's own transitions, if the spec has `data:`; their type is of a higher layer
     metrics: tuple[str, ...] = ()  # those that will be measured
     room: int = FIRST_ROOM  # how much a buffer that may overflow should hold; see OutOfRoom
+    steps: int | None = None  # the budget, if it is in steps
+    verifying: bool = False  # the run is only to try the parts, so it may be as short as one likes
     rng: Random = field(default_factory=unseeded)  # the agent's stream
     env_rng: Random = field(default_factory=unseeded)
     alarm: Alarm = field(default_factory=lambda: alarm_at(1e12))
     clock: Array = field(default_factory=new_clock)
+    capped: Array = field(default_factory=lambda: np.zeros(1))  # episodes cut while a batch learner simulated
     env: Environment | None = None  # set by a builder that changes the simulator, as exploring starts do
+    epsilon: float | None = None  # set by `exploration_rate`, if that is constant
 
     @property
     def gamma(self) -> float:
@@ -38,6 +47,22 @@ class Context:
         if self.problem.simulator is None:
             raise InputError("this needs an env to act in; with only a log, use one of the fitted agents")
         return self.problem.simulator(rng)
+
+    def watched(self, env: Environment) -> Environment:
+        """The simulator as a run should step it."""
+        return Watched(env, self.problem) if self.verifying and not jit_enabled.get() else env
+
+    def need_ends(self, what: str, otherwise: str = "") -> None:
+        """Refuse something that waits for the end of an episode, if there will be none."""
+        cap = self.problem.max_steps
+        if self.problem.continuing and (cap is None or cap > (self.steps or cap)):
+            cure = "set max_steps or a horizon" if cap is None else "set max_steps below the budget"
+            raise InputError(f"{what}, but none ends here; {otherwise}{cure}")
+
+    def check(self, estimates: Array) -> None:
+        """For a batch learner: end the run as diverged if any of these is past the limit."""
+        if not np.abs(estimates).max(initial=0.0) <= self.alarm.limit:
+            raise Diverged
 
 
 def check_memory(what: str, numbers: float) -> None:

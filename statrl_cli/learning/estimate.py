@@ -63,8 +63,11 @@ class Estimate:
             self._parts[name] = part = part()
         return default if part is None else part
 
-    def with_numbers(self, **more: float) -> "Estimate":
-        return Estimate(act=self.act, **{**self._parts, "numbers": lambda: {**more, **self.numbers}})
+    def table(self, name: str, target: Array | None) -> Array:
+        """Values, action values, policy or weights, by the name of the table that they go to."""
+        return (
+            self.values(target) if name == "values" else self.policy if name == "policy" else self._get(name)
+        )
 
     @property
     def action_values(self) -> Array:
@@ -137,3 +140,4 @@ class Batch:
     metrics: OwnMetrics = ()  # those in its estimates' `numbers`
     default_metric: str | None = None  # what to show if the spec names none
     random: bool = True  # if not, one run is all there is
+    budgets: tuple[str, ...] = ("episodes", "steps", "iterations")  # the kinds that it can take

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from statrl_cli.approx.function import Function, Outputs, common_fields
-from statrl_cli.approx.optimizers import Adam, optimizer_for
+from statrl_cli.approx.function import Function, Outputs
 from statrl_cli.approx.row import Row
-from statrl_cli.approx.table import Table
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.parameters import Flag, Positive
 from statrl_cli.core.registry import Choice, Doc, Slot
+from statrl_cli.kernel.contract import Chooser
 from statrl_cli.kernel.part import Fixed, Part
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import Action, State, Store, as_tuple, store_for
@@ -27,6 +27,8 @@ LearnSigma = Annotated[Flag, Doc("whether log sigma is a parameter too")]
 
 
 class Actor(Part):
+    """All of theta is `function.weights`."""
+
     function: Function
     scales: Array  # the gradient of log pi with respect to the function's outputs
 
@@ -36,24 +38,39 @@ class Actor(Part):
     def choose(self, state: State, rng: Random) -> Action:
         raise NotImplementedError
 
-    def add_score(self, state: State, action: Action, scale: float) -> None:
-        """Add scale * grad log pi(action | state) to the gradient."""
+    def log_probability(self, state: State, action: Action) -> float:
         raise NotImplementedError
 
-    def apply(self, alpha: float) -> None:
-        self.function.apply(alpha)
+    def score_into(self, vector: Vector, state: State, action: Action, scale: float) -> None:
+        """vector += scale * grad log pi(action | state)."""
+        raise NotImplementedError
 
-    def ascend(self, state: State, action: Action, weight: float, alpha: float) -> None:
-        """theta += alpha * weight * grad log pi(action | state)."""
-        self.add_score(state, action, self.function.optimizer.scale(alpha) * weight)
-        self.apply(alpha)
+    def ascend(self, vector: Vector, weight: float, alpha: float) -> None:
+        """theta += alpha * weight * vector, or the optimizer's step that stands for it."""
+        self.function.ascend(vector, weight, alpha)
+        self.forget()
 
-    def functions(self) -> list[Function]:
-        """All that hold parameters."""
-        return [self.function]
+    def ascend_score(self, state: State, action: Action, weight: float, alpha: float) -> None:
+        """theta += alpha * weight * grad log pi(action | state), likewise."""
+        optimizer = self.function.optimizer
+        self.score_into(optimizer.sink, state, action, optimizer.scale(alpha) * weight)
+        self.function.take_step(alpha)
+        self.forget()
 
-    def for_testing(self) -> Any:
+    def forget(self) -> None:
+        """Drop whatever was worked out from theta."""
+
+    def new_vector(self) -> Vector:
+        """Plain Python: zeros, for `score_into`."""
+        return self.function.new_vector()
+
+    def for_testing(self) -> Chooser:
+        """Plain Python: how it acts in test episodes."""
         return self
+
+    def shown_weights(self) -> int:
+        """Plain Python: how many of them are the function's own."""
+        return len(self.function.weights)
 
 
 class Softmax(Actor):
@@ -65,47 +82,43 @@ class Softmax(Actor):
 
     def values(self, state: State) -> Row:
         """Every action's probability."""
-        width = self.function.width
         if not (self.fresh[0] and self.state.holds(0, state)):
             preferences = self.function.values(state)
-            best, total = preferences.best(), 0.0
-            self.function.alarm.check(best)
-            if width == 2:  # the larger exponential is 1, so the other is all there is to compute
-                gap = preferences.at(1) - preferences.at(0)
-                lesser = math.exp(-abs(gap))
-                self.chances[0], self.chances[1] = (lesser, 1.0) if gap > 0.0 else (1.0, lesser)
-                total = 1.0 + lesser
-            else:
-                for action in range(width):
-                    self.chances[action] = math.exp(preferences.at(action) - best)
-                    total += self.chances[action]
-            for action in range(width):
-                self.chances[action] /= total
+            self.function.alarm.check(preferences.best())
+            preferences.softmax(1.0, self.chances)
             self.state.put(0, state)
             self.fresh[0] = True
-        return Row(self.chances, 0, width, 0)
+        return Row(self.chances, 0, self.function.width, 0)
 
     def choose(self, state: State, rng: Random) -> int:
         return self.values(state).draw(rng.uniform())
 
-    def add_score(self, state: State, action: int, scale: float) -> None:
+    def log_probability(self, state: State, action: int) -> float:
+        preferences = self.function.values(state)
+        best, total = preferences.best(), 0.0
+        for other in range(preferences.width):
+            total += math.exp(preferences.at(other) - best)
+        return preferences.at(action) - best - math.log(total)
+
+    def score_into(self, vector: Vector, state: State, action: int, scale: float) -> None:
         chances = self.values(state)
         for other in range(chances.width):
             self.scales[other] = scale * ((other == action) - chances.at(other))
-        self.function.add_gradients(state, self.scales)
+        self.function.gradients_into(vector, state, self.scales)
 
-    def apply(self, alpha: float) -> None:
-        self.function.apply(alpha)
+    def forget(self) -> None:
         self.fresh[0] = False
 
 
 class Gaussian(Actor):
-    """pi(a | s) = Normal(g(s), sigma^2 I)."""
+    """pi(a | s) = Normal(g(s), sigma^2 I). The last weight is log sigma."""
 
-    log_sigma: Table
     learns_sigma: int
     like: Action
     chosen: Array
+
+    def log_sigma(self) -> float:
+        return np.float64(self.function.weights[-1])
 
     def draw(self, state: State, sigma: float, rng: Random) -> Action:
         mean = self.function.values(state)
@@ -115,31 +128,28 @@ class Gaussian(Actor):
         return as_tuple(self.chosen, 0, self.like)
 
     def choose(self, state: State, rng: Random) -> Action:
-        return self.draw(state, np.exp(self.log_sigma.value(0, 0)), rng)
+        return self.draw(state, np.exp(self.log_sigma()), rng)
 
-    def add_score(self, state: State, action: Action, scale: float) -> None:
-        """log pi = -|a - g(s)|^2 / (2 sigma^2) - k log sigma, but for a constant."""
-        mean, precision, surprise = (
-            self.function.values(state),
-            np.exp(-2.0 * self.log_sigma.value(0, 0)),
-            0.0,
-        )
+    def log_probability(self, state: State, action: Action) -> float:
+        mean, precision, total = self.function.values(state), np.exp(-2.0 * self.log_sigma()), 0.0
+        for k in range(len(action)):
+            total -= 0.5 * (action[k] - mean.at(k)) ** 2 * precision
+        return total - len(action) * (self.log_sigma() + 0.5 * math.log(2.0 * math.pi))
+
+    def score_into(self, vector: Vector, state: State, action: Action, scale: float) -> None:
+        mean, precision, surprise = self.function.values(state), np.exp(-2.0 * self.log_sigma()), 0.0
         for k in range(len(action)):
             self.scales[k] = scale * (action[k] - mean.at(k)) * precision
             surprise += (action[k] - mean.at(k)) ** 2 * precision - 1.0
-        self.function.add_gradients(state, self.scales)
+        self.function.gradients_into(vector, state, self.scales)
         if self.learns_sigma:
-            self.log_sigma.add_gradient(0, 0, scale * surprise)
+            vector.add(len(vector.cells) - 1, scale * surprise)
 
-    def apply(self, alpha: float) -> None:
-        self.function.apply(alpha)
-        self.log_sigma.apply(alpha)
-
-    def functions(self) -> list[Function]:
-        return [self.function, self.log_sigma] if self.learns_sigma else [self.function]
-
-    def for_testing(self) -> Any:
+    def for_testing(self) -> Chooser:
         return MeanAction(self)
+
+    def shown_weights(self) -> int:
+        return len(self.function.weights) - 1
 
 
 class MeanAction(Part):
@@ -149,21 +159,16 @@ class MeanAction(Part):
         return self.actor.draw(state, 0.0, rng)
 
 
-def actor_for(
-    context: Context, actor: Choice, sigma: float, learn_sigma: bool, deferred: bool = False
-) -> Actor:
+def actor_for(context: Context, actor: Choice, sigma: float = 1.0, learn_sigma: bool = False) -> Actor:
     """A softmax for a finite set of actions, and a Gaussian for vectors."""
     problem = context.problem
     if problem.actions is not None:
         count = problem.action_count
-        function = actor.build(context, Outputs(count, by_action=True, deferred=deferred))
+        function = actor.build(context, Outputs(count, by_action=True))
         return Softmax(
             function, np.zeros(count), np.zeros(count), store_for(problem.state_like, 1), np.zeros(1, bool)
         )
     count = len(problem.action_like)
-    function, log_sigma = actor.build(context, Outputs(count, False, deferred)), np.array([math.log(sigma)])
-    optimizer = optimizer_for("adam" if isinstance(function.optimizer, Adam) else "sgd", log_sigma, deferred)
-    spread = Table(*common_fields(context, Outputs(1, by_action=False), log_sigma, optimizer))
-    return Gaussian(
-        function, np.zeros(count), spread, Fixed(learn_sigma), problem.action_like, np.zeros(count)
-    )
+    function = actor.build(context, Outputs(count, by_action=False, spare=1))
+    function.weights[-1] = math.log(sigma)
+    return Gaussian(function, np.zeros(count), Fixed(learn_sigma), problem.action_like, np.zeros(count))

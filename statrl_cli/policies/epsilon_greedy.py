@@ -1,28 +1,37 @@
-"""The policy that value-based agents act with."""
+"""Epsilon-greedy exploration."""
 
-from typing import Any
-
+from statrl_cli.approx.function import RowSource
 from statrl_cli.approx.row import LOWEST
-from statrl_cli.kernel.part import Part
+from statrl_cli.core.parameters import Exploration
+from statrl_cli.core.registry import register
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import State
-from statrl_cli.policies.schedules import Schedule
+from statrl_cli.learning.context import Context
+from statrl_cli.policies.exploration import Explorer
+from statrl_cli.policies.schedules import Constant, Schedule, exploration_rate
 
 
-class EpsilonGreedy(Part):
-    """With chance epsilon any allowed action, the best included; otherwise one of the best, at random."""
-
-    q: Any
+class EpsilonGreedy(Explorer):
     epsilon: Schedule
 
     def choose(self, state: State, rng: Random) -> int:
         row = self.q.values(state)
-        best = row.best()
-        which, toss = rng.halves()
-        exploring = toss < int(self.epsilon.use(state, 0) * 2.0**32)
-        return row.pick(LOWEST if exploring else best, which)
+        best, luck = row.best(), rng.luck()
+        return row.pick(LOWEST if luck.chance(self.epsilon.use(state, 0)) else best, luck)
 
     def expectation(self, state: State) -> float:
-        """The sum over a of pi(a | state) Q(state, a)."""
         row, epsilon = self.q.values(state), self.epsilon.peek(state, 0)
         return (1.0 - epsilon) * row.best() + epsilon * row.mean()
+
+
+def greedy(q: RowSource, epsilon: float = 0.0) -> EpsilonGreedy:
+    return EpsilonGreedy(q, Constant(float(epsilon)))
+
+
+@register("exploration")
+def epsilon_greedy(context: Context, q: RowSource, epsilon: Exploration = 0.1) -> EpsilonGreedy:
+    """With chance epsilon any allowed action, the best included; otherwise one of the best, at random.
+
+    An agent's `epsilon` means this.
+    """
+    return EpsilonGreedy(q, exploration_rate(context, epsilon))

@@ -1,7 +1,5 @@
 """Policies that do not learn: those to evaluate, and those that make data."""
 
-from typing import Any
-
 import numpy as np
 
 from statrl_cli.approx.row import Row
@@ -9,11 +7,12 @@ from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.core.parameters import Label, Probability, TargetPolicy
 from statrl_cli.core.registry import Choice, register
-from statrl_cli.envs.problem import Problem
+from statrl_cli.envs.problem import ActionSet, Problem
 from statrl_cli.exact.truth import truth_of
+from statrl_cli.kernel.contract import Chooser
 from statrl_cli.kernel.part import Part, fixed_if_small
 from statrl_cli.kernel.random import Random
-from statrl_cli.kernel.store import State
+from statrl_cli.kernel.store import Action, State
 from statrl_cli.learning.choosing import evenly, restricted, softened
 from statrl_cli.learning.context import Context
 
@@ -45,7 +44,7 @@ class ListedPolicy(FixedPolicy):
 class SamePolicy(FixedPolicy):
     """The same chances everywhere, shared out among the actions that a state has."""
 
-    available: Any
+    available: ActionSet
     row: Array
 
     def values(self, state: State) -> Row:
@@ -63,7 +62,7 @@ def listed_policy(chances: Array) -> ListedPolicy:
     return ListedPolicy(table, fixed_if_small(table.shape[1]), table.ravel())
 
 
-def listed_chances(policy: Any) -> Array | None:
+def listed_chances(policy: Chooser | None) -> Array | None:
     """A policy's probabilities by state and action, if it lists them."""
     return policy.chances if isinstance(policy, ListedPolicy) else None
 
@@ -77,7 +76,7 @@ def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
 
 
 @register("policy")
-def uniform(context: Context) -> Any:
+def uniform(context: Context) -> Chooser:
     """Every allowed action is as likely as the next."""
     if context.problem.actions is None:
         return named(context, "uniform")
@@ -85,7 +84,7 @@ def uniform(context: Context) -> Any:
 
 
 @register("policy")
-def optimal(context: Context) -> Any:
+def optimal(context: Context) -> Chooser:
     """An optimal policy. Tied actions are equally likely, but at gamma 1 it does not wait where it can get on."""
     if context.problem.model is None and "optimal" in context.problem.policies:
         return named(context, "optimal")
@@ -94,7 +93,7 @@ def optimal(context: Context) -> Any:
 
 
 @register("policy")
-def named(context: Context, name: Label) -> Any:
+def named(context: Context, name: Label) -> Chooser:
     """A policy that the problem defines. A bare name means this.
 
     Parameters:
@@ -145,7 +144,9 @@ def epsilon_greedy(
     return listed_policy(softened(inner.chances, problem.allowed_pairs, epsilon))
 
 
-def target_and_behaviour(context: Context, policy: Choice, behaviour: Choice | None) -> tuple[Any, Any]:
+def target_and_behaviour(
+    context: Context, policy: Choice, behaviour: Choice | None
+) -> tuple[Chooser, Chooser]:
     """The policy to evaluate and the one to follow, which must try whatever the first might do."""
     target = policy.build(context)
     if behaviour is None:
@@ -164,9 +165,7 @@ def target_and_behaviour(context: Context, policy: Choice, behaviour: Choice | N
 
 
 class OnPolicy(Part):
-    unused: int
-
-    def ratio(self, state: State, action: Any) -> float:
+    def ratio(self, state: State, action: Action) -> float:
         return 1.0
 
 
@@ -179,5 +178,8 @@ class OffPolicy(Part):
         return self.target.probability(state, action) / self.behaviour.probability(state, action)
 
 
-def importance(target: Any, behaviour: Any) -> OnPolicy | OffPolicy:
-    return OnPolicy(0) if target is behaviour else OffPolicy(target, behaviour)
+def importance(target: Chooser, behaviour: Chooser) -> OnPolicy | OffPolicy:
+    if target is behaviour:
+        return OnPolicy()
+    assert isinstance(target, FixedPolicy) and isinstance(behaviour, FixedPolicy)
+    return OffPolicy(target, behaviour)

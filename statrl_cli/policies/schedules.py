@@ -1,14 +1,17 @@
-"""Step sizes and exploration rates: constant, or falling with episodes or with visits."""
+"""Step sizes and exploration rates: constant, or falling with episodes, steps or visits."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Protocol
 
 import numpy as np
 
+from statrl_cli.approx.function import Function
+from statrl_cli.approx.table import Table
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import Count, NonNegative
 from statrl_cli.core.registry import Choice, Doc, register
+from statrl_cli.kernel.loop import steps_made
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.context import Context, check_memory
@@ -25,6 +28,7 @@ class Use:
 
     width: int  # counters for each state
     most: float = np.inf
+    rounds: bool = False  # a batch learner's, which count as episodes and as steps
 
     def check(self, **rates: float) -> None:
         for name, rate in rates.items():
@@ -33,19 +37,23 @@ class Use:
 
 
 class Schedule(Part):
-    def peek(self, state: State, action: Any) -> float:
+    def peek(self, state: State, action: int) -> float:
         """The rate that the next use would get."""
         raise NotImplementedError
 
-    def use(self, state: State, action: Any) -> float:
+    def use(self, state: State, action: int) -> float:
         return self.peek(state, action)
 
 
 class Constant(Schedule):
     rate: float
 
-    def peek(self, state: State, action: Any) -> float:
+    def peek(self, state: State, action: int) -> float:
         return self.rate
+
+
+class Curve(Protocol):
+    def at(self, count: int) -> float: ...
 
 
 class Decay(Part):
@@ -62,22 +70,30 @@ class Decay(Part):
 class Ramp(Part):
     start: float
     end: float
-    episodes: int
+    length: int
 
     def at(self, count: int) -> float:
-        return self.start + (self.end - self.start) * min((count - 1) / self.episodes, 1.0)
+        return self.start + (self.end - self.start) * min((count - 1) / self.length, 1.0)
 
 
 class ByEpisode(Schedule):
-    curve: Any
+    curve: Curve
     clock: Array
     last: Array  # an episode's number and its rate, which is worked out once
 
-    def peek(self, state: State, action: Any) -> float:
+    def peek(self, state: State, action: int) -> float:
         episode = self.clock[0].episodes + 1
         if self.last[0] != episode:
             self.last[0], self.last[1] = episode, self.curve.at(episode)
         return self.last[1]
+
+
+class ByStep(Schedule):
+    curve: Curve
+    clock: Array
+
+    def peek(self, state: State, action: int) -> float:
+        return self.curve.at(max(steps_made(self.clock), 1))
 
 
 class ByVisits(Schedule):
@@ -90,6 +106,12 @@ class ByVisits(Schedule):
     def use(self, state: int, action: int) -> float:
         self.visits[state, action] += 1
         return self.curve.at(self.visits[state, action])
+
+
+def _by_episode(context: Context, use: Use, curve: Curve, instead: str) -> Schedule:
+    if not use.rounds:
+        context.need_ends("this schedule counts episodes", f"use {instead}, or ")
+    return ByEpisode(curve, context.clock, np.zeros(2))
 
 
 @register("schedule")
@@ -117,7 +139,24 @@ def by_episode(
     max(floor, start * ((offset + 1) / (offset + n)) ^ power)
     """
     use.check(start=start, floor=floor)
-    return ByEpisode(Decay(*map(float, (start, offset, power, floor))), context.clock, np.zeros(2))
+    return _by_episode(context, use, Decay(*map(float, (start, offset, power, floor))), "by_step")
+
+
+@register("schedule")
+def by_step(
+    context: Context,
+    use: Use,
+    start: Start = 1.0,
+    offset: Offset = 0.0,
+    power: Power = 1.0,
+    floor: Floor = 0.0,
+) -> Schedule:
+    """Falls with n, the steps that the run has made, over all its episodes.
+
+    max(floor, start * ((offset + 1) / (offset + n)) ^ power)
+    """
+    use.check(start=start, floor=floor)
+    return ByStep(Decay(*map(float, (start, offset, power, floor))), context.clock)
 
 
 @register("schedule")
@@ -134,6 +173,8 @@ def by_visits(
     max(floor, start * ((offset + 1) / (offset + n)) ^ power)
     """
     use.check(start=start, floor=floor)
+    if use.rounds:
+        raise InputError("a round's step is for all states at once, so it cannot go by visits")
     if not context.problem.listed:
         raise InputError("visits can be counted only where states can be listed; give a number or by_episode")
     check_memory("the visit counts", context.problem.state_count * use.width)
@@ -143,7 +184,12 @@ def by_visits(
 
 @register("schedule")
 def ramp(
-    context: Context, use: Use, episodes: Count, start: NonNegative = 1.0, end: NonNegative = 0.0
+    context: Context,
+    use: Use,
+    episodes: Count | None = None,
+    start: NonNegative = 1.0,
+    end: NonNegative = 0.0,
+    steps: Count | None = None,
 ) -> Schedule:
     """Moves in a straight line from `start` to `end`, and stays there.
 
@@ -151,9 +197,17 @@ def ramp(
         episodes: how many it takes
         start: the first rate
         end: the last rate
+        steps: how many it takes, in place of episodes
     """
     use.check(start=start, end=end)
-    return ByEpisode(Ramp(float(start), float(end), episodes), context.clock, np.zeros(2))
+    if (episodes is None) == (steps is None):
+        raise InputError("a ramp needs either episodes or steps")
+    line = Ramp(float(start), float(end), episodes or steps or 1)
+    return (
+        ByStep(line, context.clock)
+        if steps
+        else _by_episode(context, use, line, "by_step or a ramp of steps")
+    )
 
 
 def step_size(context: Context, alpha: Choice, width: int = 1) -> Schedule:
@@ -162,4 +216,15 @@ def step_size(context: Context, alpha: Choice, width: int = 1) -> Schedule:
 
 
 def exploration_rate(context: Context, epsilon: Choice) -> Schedule:
-    return epsilon.build(context, Use(1, most=1.0))
+    schedule: Schedule = epsilon.build(context, Use(1, most=1.0))
+    context.epsilon = schedule.rate if isinstance(schedule, Constant) else None
+    return schedule
+
+
+def averaging_step(context: Context, alpha: Choice | None, function: Function) -> Schedule:
+    """The given step size, or else 1/n, which makes each estimate the average of its targets."""
+    if alpha is not None:
+        return step_size(context, alpha, int(function.width))
+    if not isinstance(function, Table):
+        raise InputError("give an alpha: sample averages need a table of listed states")
+    return by_visits(context, Use(int(function.width)))

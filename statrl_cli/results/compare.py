@@ -5,36 +5,31 @@ Run i of every agent draws on the same random numbers, so differences are taken 
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, unknown
+from statrl_cli.core.metric import Better
 from statrl_cli.results.results import Results
 from statrl_cli.results.statistics import half_width
 
-Preference = Literal["higher", "lower"] | None
-
-_COSTS = ("steps", "test_steps", "capped", "wrong_actions", "iterations", "went_left")
 # Axes that change the task, not the method. No setting of these is an agent's best.
 _TASK_AXES = ("regime", "env", "gamma", "horizon", "max_steps", "episodes", "steps", "iterations", "data")
 _ROUNDING = 1e-9
 
 
-def lower_is_better(metric: str) -> bool:
-    return metric in _COSTS or "error" in metric.split("_")
-
-
 def compare(
-    results: Results, metric: str | None = None, level: float = 0.95, prefer: Preference = None
+    results: Results, metric: str | None = None, level: float = 0.95, prefer: Better = None
 ) -> pd.DataFrame:
     """The mean of `agent` minus `versus`, for each two agents at each setting that they share.
 
     The paired t intervals are widened (Bonferroni) so that all hold together with probability `level`.
     Pairs in which either run diverged are left out and counted. `better` names an agent only if the
-    interval excludes 0 and that agent diverged no more often than the other.
+    interval excludes 0, that agent diverged no more often than the other, and the metric or `prefer`
+    says which way is better.
     """
     if not 0 < level < 1:
         raise InputError("the level must lie between 0 and 1, such as 0.95")
@@ -71,13 +66,15 @@ def compare(
     return pd.DataFrame(columns)
 
 
-def best_settings(results: Results, metric: str | None = None, prefer: Preference = None) -> pd.DataFrame:
+def best_settings(results: Results, metric: str | None = None, prefer: Better = None) -> pd.DataFrame:
     """Each agent's best setting on each task, chosen on half of the runs and scored on the other half.
 
     The best of several noisy means is too high, which the score on fresh runs is not. Settings that
     diverge least on the choosing runs come first. The interval is a 95% t interval.
     """
     metric, sign = _aim(results, metric, prefer)
+    if not sign:
+        raise InputError(f"{metric} does not say which way is better; give --prefer, or in Python prefer=")
     settings, scores, ran = _scores(results, metric)
     choosing, scoring = np.s_[:, 0::2], np.s_[:, 1::2]
     lost = ran & np.isnan(scores)
@@ -97,15 +94,15 @@ def best_settings(results: Results, metric: str | None = None, prefer: Preferenc
     return table.iloc[order].drop_duplicates(tasks).sort_index().reset_index(drop=True)
 
 
-def _aim(results: Results, metric: str | None, prefer: Preference) -> tuple[str, int]:
-    """The metric, and 1 if more of it is better or else -1."""
+def _aim(results: Results, metric: str | None, prefer: Better) -> tuple[str, int]:
+    """The metric, and 1 if more of it is better, -1 if less is, or 0 if that is not known."""
     measured = results.manifest["metrics"]
     if metric is not None and metric not in measured:
         raise unknown("metric", metric, measured)
     if prefer not in (None, "higher", "lower"):
         raise unknown("preference", prefer, ["higher", "lower"])
     metric = metric or measured[0]
-    return metric, -1 if (prefer == "lower" if prefer else lower_is_better(metric)) else 1
+    return metric, {"higher": 1, "lower": -1, None: 0}[prefer or results.metric(metric).better]
 
 
 def _scores(results: Results, metric: str) -> tuple[pd.DataFrame, Array, Array]:

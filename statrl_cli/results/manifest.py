@@ -2,13 +2,13 @@
 
 import json
 import shlex
+from dataclasses import fields
 from typing import Any
 
-import numpy as np
-
 from statrl_cli.core import sources
+from statrl_cli.core.metric import Metric
+from statrl_cli.results.accounts import notes_on_runs
 from statrl_cli.results.folder import FORMAT_VERSION
-from statrl_cli.results.migration import migrated
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.schedule import Outcome
 from statrl_cli.spec.spec import Spec
@@ -22,25 +22,37 @@ def _command(spec: Spec) -> str:
 
 
 def _notes(plans: list[Plan], outcome: Outcome) -> list[str]:
-    sayers: dict[str, list[str]] = {}
+    """What every learner says alike is said once; the rest goes with whom it is about."""
+    remarks: dict[str, list[str]] = {}
+    accounts: dict[str, list[str]] = {}
     for position, chunk in sorted(outcome.merged.items()):
         plan = plans[position]
-        said = list(chunk.get("first/notes", []))
-        if diverged := int(np.isfinite(chunk["each/diverged_at"]).sum()):
-            rest = "the means are over the others" if diverged < plan.runs else "it has no final mean"
-            said.append(f"{diverged:,} of {plan.runs:,} runs diverged; {rest}.")
-        for note in said:
-            sayers.setdefault(str(note), []).append(plan.configuration.describe())
-    notes = [(note, who) for note, who in sayers.items() if len(who) < len(plans) or "diverged" in note]
-    common = [note for note, who in sayers.items() if len(who) == len(plans) and "diverged" not in note]
-    return common + [f"{'; '.join(who)}: {note}" for note, who in notes]
+        for sayers, said in ((remarks, chunk.get("first/notes", ())), (accounts, notes_on_runs(plan, chunk))):
+            for note in said:
+                sayers.setdefault(str(note), []).append(plan.configuration.describe())
+    common = [note for note, who in remarks.items() if len(who) == len(plans)]
+    named = [(note, who) for note, who in (remarks | accounts).items() if note not in common]
+    return common + [f"{'; '.join(who)}: {note}" for note, who in named]
+
+
+def _metric_facts(plans: list[Plan]) -> dict[str, dict[str, Any]]:
+    """Where a sweep's problems disagree on which way a metric is better, it has no direction."""
+    facts: dict[str, Metric] = {}
+    for plan in plans:
+        for name, metric in plan.metric_facts.items():
+            if facts.setdefault(name, metric).better != metric.better:
+                facts[name] = Metric(metric.label, None, metric.accumulates)
+    return {
+        name: {key.name: getattr(metric, key.name) for key in fields(Metric)}
+        for name, metric in facts.items()
+    }
 
 
 def manifest_of(
     spec: Spec, plans: list[Plan], outcome: Outcome, time: str, origin: str | None
 ) -> dict[str, Any]:
     agents = {plan.configuration.keys["agent"]: plan.configuration.agent.type for plan in plans}
-    manifest = {
+    return {
         "format_version": FORMAT_VERSION,
         "name": spec.name,
         "origin": origin,
@@ -53,6 +65,7 @@ def manifest_of(
         "time": time,
         "window": any(plan.tallied and plan.timeline and plan.timeline.windowed for plan in plans),
         "metrics": list(dict.fromkeys(name for plan in plans for name in plan.metrics)),
+        "metric_facts": _metric_facts(plans),
         "agents": agents,
         "notes": _notes(plans, outcome),
         "failures": [
@@ -63,4 +76,3 @@ def manifest_of(
         "code": sources.code_digest(),
         "files": {name: file.digest for name, file in spec.files.items()},
     }
-    return migrated(manifest)

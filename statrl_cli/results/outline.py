@@ -44,7 +44,7 @@ def _blank_chunk(plan: Plan) -> Chunk:
     problem, needs = plan.problem, plan.configuration.needs
     chunk = {
         "each/diverged_at": np.full(RUNS, np.inf),
-        "moments/capped": np.zeros(3),
+        "total/capped": np.zeros(()),
         "first/rounds": np.array(LAST_ROUND),
     }
     for metric in plan.metrics:

@@ -11,6 +11,7 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem, vectors_as_text
 from statrl_cli.exact.truth import truth_of
+from statrl_cli.results.accounts import troubles, unless_runs_are_lost, without_idle_caveats
 from statrl_cli.results.rows import Rows
 from statrl_cli.results.statistics import described, mean_and_sd
 from statrl_cli.runner.chunk import Chunk, moments
@@ -59,7 +60,7 @@ class TableMaker:
                 self._add_moves(position, chunk, time)
             self._add_own_tables(position, chunk)
             self._add_references(position)
-        tables = self.rows.tables()
+        tables = without_idle_caveats(self.rows.tables())
         if (
             "summary" in tables
         ):  # its statistics are worked out together, as a sweep may have thousands of rows
@@ -84,17 +85,10 @@ class TableMaker:
             <= UNASKED_ROWS
         )
 
-    def _troubles(self, chunk: Chunk, times: Any) -> dict[str, Any]:
-        count, mean, _ = chunk["moments/capped"]
-        return {
-            "diverged": np.searchsorted(np.sort(chunk["each/diverged_at"]), times, "right"),
-            "capped": round(count * mean),
-        }
-
     def _add_scores(self, position: int, chunk: Chunk, metric: str) -> None:
         scores = chunk[f"each/score/{metric}"]
-        self._scores.append(moments(scores))
-        self.rows.add("summary", position, {"metric": metric, **self._troubles(chunk, np.finfo(float).max)})
+        self._scores.append(unless_runs_are_lost(moments(scores), chunk))
+        self.rows.add("summary", position, {"metric": metric, **troubles(chunk, metric)})
         if "runs" in self.needs:
             self.rows.add(
                 "runs", position, {"run": np.arange(len(scores)), "metric": metric, "value": scores}
@@ -106,8 +100,8 @@ class TableMaker:
         columns = {
             self.time: times,
             "metric": metric,
-            **described(chunk[f"moments/curve/{metric}"]),
-            **self._troubles(chunk, times),
+            **described(unless_runs_are_lost(chunk[f"moments/curve/{metric}"], chunk, times)),
+            **troubles(chunk, metric, times),
         }
         if "quantiles" in self.needs:
             with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # where no run survives

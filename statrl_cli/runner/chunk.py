@@ -1,8 +1,8 @@
 """What is kept of some runs, and how two such summaries become one.
 
 A chunk is a flat mapping of names to plain arrays. A name's first word says how it merges:
-`each/` has a row a run, `moments/` a count, a mean and a sum of squared deviations, `rows/` is a table's
-column, and `first/` comes from the first run alone.
+`each/` has a row a run, `moments/` a count, a mean and a sum of squared deviations, `total/` a sum, `rows/` is a
+table's column, and `first/` comes from the first run alone.
 """
 
 import math
@@ -59,6 +59,8 @@ class Merger:
                 pieces.append(array)
             elif name.startswith("moments/"):
                 pieces[0] = _pooled(pieces[0], array)
+            elif name.startswith("total/"):
+                pieces[0] = pieces[0] + array
 
     def result(self) -> Chunk:
         return {

@@ -1,73 +1,90 @@
-"""What the engine can read from a learner of either kind."""
+"""From what a learner declares to its traits."""
 
-from dataclasses import dataclass
-from typing import Any
-
+from statrl_cli.approx.function import Function, RowSource, StateValues
 from statrl_cli.approx.linear import Linear
 from statrl_cli.approx.table import Table, VisitedTable
-from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
-from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Agent
+from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch
+from statrl_cli.learning.traits import Traits
+from statrl_cli.policies.actors import Actor
 from statrl_cli.policies.fixed import listed_chances
 
 
-@dataclass(frozen=True)
-class Traits:
-    online: bool
-    provides: frozenset[str]  # among values, action_values, policy, weights and act
-    control: bool
-    target: Array | None
-    behaviour: Array | None
-    features: Any
-    default_metric: str
-    own_metrics: tuple[str, ...] = ()
-    random: bool = True
-    tabular: bool = False
+class Offered:
+    """An online agent's offer, checked."""
+
+    def __init__(self, agent: Agent) -> None:
+        offer = agent.declare()
+        for name, part, kind in (
+            ("q", offer.q, RowSource),
+            ("v", offer.v, StateValues),
+            ("actor", offer.actor, Actor),
+        ):
+            if not isinstance(part, kind | None):
+                raise InputError(
+                    f"an agent's `{name}` is read as its estimates, so it must be a {kind.__name__}; "
+                    "give the field another name, or say what it offers in `declare`",
+                    ("agent",),
+                )
+        self.q = offer.q if isinstance(offer.q, RowSource) else None
+        self.v = offer.v.function if isinstance(offer.v, StateValues) else None
+        self.actor = offer.actor if isinstance(offer.actor, Actor) else None
+        self.target, self.behaviour, self.solve = offer.target, offer.behaviour, offer.solve
+
+    @property
+    def weighted(self) -> list[Function]:
+        """The functions whose mean weights are the agent's: its actor's, or else those of its estimates."""
+        source = self.actor.function if self.actor else self.v or self.q
+        functions = source.functions() if source else []
+        return [] if any(isinstance(function, VisitedTable) for function in functions) else functions
 
 
-def functions_of(agent: Agent) -> dict[str, Any]:
-    """The parts of an online agent that give a row for a state, by what the row holds."""
-    v = getattr(agent, "v", None)
-    found = {
-        "values": v and v.function,
-        "action_values": getattr(agent, "q", None),
-        "policy": getattr(agent, "actor", None),
+def _online_traits(agent: Agent, context: Context) -> Traits:
+    offered, problem = Offered(agent), context.problem
+    q, v, actor, control = offered.q, offered.v, offered.actor, offered.target is None
+    gives = {
+        "values": q or v,
+        "action_values": q,
+        "policy": (q or actor) and control and problem.actions is not None,
+        "act": q or actor,
+        "weights": offered.weighted,
     }
-    return {name: part for name, part in found.items() if part is not None}
-
-
-def weighted_part(agent: Agent) -> Any:
-    """The function whose weights are the agent's: its actor's, or else that of its estimates."""
-    functions = functions_of(agent)
-    part = functions["policy"].function if "policy" in functions else next(iter(functions.values()), None)
-    return part if hasattr(part, "listed_weights") and not isinstance(part, VisitedTable) else None
-
-
-def traits_of(learner: Any, problem: Problem) -> Traits:
-    if isinstance(learner, Batch):
-        provides = set(learner.provides)
-        if "action_values" in provides:
-            provides |= {"values", "policy"} if learner.control else {"values"}
-        described = (learner.control, learner.target, learner.behaviour, learner.features)
-        default = learner.default_metric or "iterations"
-        return Traits(False, frozenset(provides), *described, default, tuple(learner.metrics), learner.random)
-    if not isinstance(learner, Agent):
-        raise InputError("an agent's builder must return an Agent or a Batch", ("agent",))
-    functions, control = functions_of(learner), not hasattr(learner, "target")
-    provides = set(functions) | ({"weights"} if weighted_part(learner) else set())
-    if "action_values" in functions:
-        provides |= {"values", "policy"}
-    if "policy" in provides:
-        provides.add("act")
-    if problem.actions is None or not control:
-        provides -= {"policy"}
-    policies = [listed_chances(getattr(learner, name, None)) for name in ("target", "behaviour")]
-    v = functions.get("values")
-    default = "rms_error" if not control and problem.model else "return"
-    tabular = all(isinstance(getattr(part, "first", part), Table) for part in functions.values())
-    features = v.features if isinstance(v, Linear) else None
+    functions = [function for source in (q, v) if source for function in source.functions()]
     return Traits(
-        True, frozenset(provides), control, policies[0], policies[1], features, default, tabular=tabular
+        online=True,
+        provides=frozenset(name for name, given in gives.items() if given),
+        control=control,
+        target=listed_chances(offered.target),
+        behaviour=listed_chances(offered.behaviour),
+        features=v.features if isinstance(v, Linear) else None,
+        default_metric="rms_error"
+        if not control and problem.model
+        else "reward"
+        if problem.endless
+        else "return",
+        budgets=("episodes", "steps"),
+        tabular=not actor and all(isinstance(function, Table) for function in functions),
+        epsilon=context.epsilon,
+    )
+
+
+def traits_of(learner: object, context: Context) -> Traits:
+    if isinstance(learner, Agent):
+        return _online_traits(learner, context)
+    if not isinstance(learner, Batch):
+        raise InputError("an agent's builder must return an Agent or a Batch", ("agent",))
+    derived = {"values", "policy"} if learner.control else {"values"}
+    return Traits(
+        online=False,
+        provides=frozenset(learner.provides) | (derived if "action_values" in learner.provides else set()),
+        control=learner.control,
+        target=learner.target,
+        behaviour=learner.behaviour,
+        features=learner.features,
+        default_metric=learner.default_metric or "iterations",
+        budgets=learner.budgets,
+        own_metrics=learner.metrics,
+        random=learner.random,
     )

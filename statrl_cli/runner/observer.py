@@ -1,65 +1,89 @@
 """Collects what some runs show each time they are paused, whichever kind of learner they are of."""
 
-from collections.abc import Callable
+import functools
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from statrl_cli.core.arrays import Array
+from statrl_cli.core.errors import RunError
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel import loop
 from statrl_cli.learning.estimate import Estimate
-from statrl_cli.runner import metrics
+from statrl_cli.metrics.kinds import OfEstimate, OfRounds, Tallied
+from statrl_cli.metrics.subject import Subject
 from statrl_cli.runner.chunk import Chunk, moments
 from statrl_cli.runner.plan import Plan
 
 SHOWN_RUNS = 30
 
 
-def tally_ratio(tallies: Array, column: int, steps: Array) -> Array:
-    """A tallied metric: per step for the reward, per episode for the rest, and NaN where no episode ended."""
-    counts = steps if column == loop.REWARD else tallies[..., loop.EPISODES]
-    return tallies[..., column] / np.where(counts > 0, counts, np.nan)
+class Look(Protocol):
+    """Some runs at one moment. Nothing that is asked of it reaches the learner."""
+
+    time: int
+    rounds: int
+    alive: Array
+    estimate: Estimate
+
+    def test(self) -> Array:
+        """Play test episodes, and give their tallies."""
+
+    def trajectories(self) -> dict[int, Transitions]:
+        """One episode of each run that is to be kept."""
 
 
 class Observer:
     def __init__(self, plan: Plan, runs: range) -> None:
         self.plan, self.runs, self.problem = plan, runs, plan.problem
         self.chunk: Chunk = {}
-        self._curves = {name: np.full((len(runs), len(plan.look_times)), np.nan) for name in plan.probed}
+        self._shape = len(runs), len(plan.look_times)
+        self._curves = {name: np.full(self._shape, np.nan) for name in plan.probed}
+        self._caveats: dict[str, dict[str, Array]] = {name: {} for name in plan.probed}
         self._point = {time: point for point, time in enumerate(plan.look_times.tolist())}
 
-    def look(
-        self,
-        time: int,
-        estimate: Estimate,
-        alive: Array,
-        test: Callable[[], Array],
-        trajectories: Callable[[], dict[int, Transitions]],
-    ) -> None:
-        """`test` plays test episodes and gives their tallies; `trajectories` gives one episode by run."""
-        traits = self.plan.traits
-        subject, tallies = metrics.Subject(estimate, self.problem, traits.target, traits.behaviour), None
-        for name, curves in self._curves.items() if time in self._point else ():
-            if name in estimate.numbers:
-                measured = estimate.numbers[name]
-            elif name in metrics.EXACT:
-                measured = metrics.EXACT[name].measure(subject)
-            elif (column := metrics.tally_column(name.removeprefix(metrics.TEST), self.problem)) is not None:
-                tallies = test() if tallies is None else tallies
-                measured = tally_ratio(tallies, column, tallies[..., loop.STEPS])  # type: ignore[assignment]
-            else:
-                measured = np.nan
-            curves[:, self._point[time]] = np.where(alive, measured, np.nan)
+    def look(self, look: Look) -> None:
+        traits, time, alive = self.plan.traits, look.time, look.alive
+        if time in self._point:
+            self._measure(look, self._point[time])
         for table, times in self.plan.snapshots.items():
             if time in times and table == "trajectories":
-                self._keep_moves(
-                    time,
-                    {run: moves for run, moves in trajectories().items() if alive[run - self.runs.start]},
-                )
+                kept = look.trajectories().items()
+                self._keep_moves(time, {run: moves for run, moves in kept if alive[run - self.runs.start]})
             elif time in times:
-                held = estimate.values(traits.target) if table == "values" else getattr(estimate, table)
+                held = look.estimate.table(table, traits.target)
                 stacked = held if traits.online else held[None]
                 self.chunk[f"moments/{table}/{time}"] = moments(stacked if alive.all() else stacked[alive])
+
+    def _measure(self, look: Look, point: int) -> None:
+        traits, test = self.plan.traits, functools.cache(look.test)
+        subject = Subject(look.estimate, self.problem, traits.target, traits.behaviour)
+        for name, curves in self._curves.items():
+            metric, caveats = self.plan.metric_facts[name], {}
+            measured: ArrayLike
+            if isinstance(metric, Tallied):
+                measured = (
+                    test()[..., metric.column] / test()[..., loop.STEPS if metric.per_step else loop.EPISODES]
+                )
+                caveats["capped"] = test()[..., loop.CAPPED]
+            elif isinstance(metric, OfEstimate):
+                measured = metric.measure(subject)
+                if np.shape(measured) != ((len(self.runs),) if traits.online else ()):
+                    raise RunError(
+                        f"the metric {name} must give one number a run; reduce over the last axes alone"
+                    )
+                if metric.endless:
+                    caveats["endless"] = np.asarray(metric.endless(subject))
+            elif isinstance(metric, OfRounds):
+                measured = metric.measure(look.rounds, look.estimate)
+            else:
+                measured = look.estimate.numbers.get(name, np.nan)
+            curves[:, point] = np.where(look.alive, measured, np.nan)
+            for caveat, counts in caveats.items():
+                if caveat not in self._caveats[name]:
+                    self._caveats[name][caveat] = np.zeros(self._shape)
+                self._caveats[name][caveat][:, point] = np.where(look.alive, counts, 0)
 
     def _keep_moves(self, time: int, episodes: dict[int, Transitions]) -> None:
         if episodes:
@@ -80,12 +104,26 @@ class Observer:
                 shown = len(curves) if "quantiles" in needs else max(SHOWN_RUNS - self.runs.start, 0)
                 self.chunk[f"each/curve/{metric}"] = curves[:shown]
 
+    def keep_caveat(
+        self, caveat: str, metric: str, by_point: Array | None, in_score: Array, alive: Array
+    ) -> None:
+        """Counts by run of something that a reader of the metric's rows must know."""
+        self.chunk[f"total/score/{caveat}/{metric}"] = np.asarray(in_score[alive].sum())
+        if by_point is not None:
+            self.chunk[f"total/curve/{caveat}/{metric}"] = by_point.sum(axis=0)
+
     def finish(self, diverged_at: Array, capped: Array) -> Chunk:
         """`diverged_at` is, by run, the first time that it did not reach, or infinity."""
-        timeline, alive = self.plan.timeline, np.isinf(diverged_at)
+        plan, alive = self.plan, np.isinf(diverged_at)
         for name, curves in self._curves.items():
-            scores = curves[:, -1] if timeline is None else timeline.look_score(self.plan.look_times, curves)
-            self.keep(name, curves, scores, alive)
+            accumulates = plan.metric_facts[name].accumulates
+            scored = plan.timeline.scored(plan.look_times, accumulates) if plan.timeline else np.ones(1, bool)
+            self.keep(name, curves, curves[:, scored].mean(axis=1), alive)
+            for caveat, counts in self._caveats[name].items():
+                in_score = counts[:, scored].sum(axis=1)
+                self.keep_caveat(
+                    caveat, name, counts, in_score > 0 if caveat == "endless" else in_score, alive
+                )
         self.chunk["each/diverged_at"] = diverged_at
-        self.chunk["moments/capped"] = moments(capped)
+        self.chunk["total/capped"] = np.asarray(capped.sum())
         return self.chunk

@@ -1,20 +1,24 @@
 """What will be done for a configuration: its budget, its measurements and the size of its chunks."""
 
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from statrl_cli.core import sources
+from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
+from statrl_cli.core.metric import Metric
 from statrl_cli.envs.problem import Problem
+from statrl_cli.experience.testing import cap_in_tests
 from statrl_cli.kernel.arena import bytes_per_run
-from statrl_cli.kernel.contract import alarm_at
+from statrl_cli.kernel.contract import Agent, alarm_at
 from statrl_cli.learning.context import FIRST_ROOM, Context
-from statrl_cli.runner import metrics
-from statrl_cli.runner.learners import Traits, traits_of
+from statrl_cli.learning.estimate import Batch
+from statrl_cli.learning.traits import Traits
+from statrl_cli.metrics.available import available_metrics
+from statrl_cli.metrics.kinds import Tallied
+from statrl_cli.runner.learners import traits_of
 from statrl_cli.runner.problems import problem_of
 from statrl_cli.runner.timeline import Timeline, timeline_of
 from statrl_cli.spec.configuration import Configuration
@@ -22,7 +26,6 @@ from statrl_cli.spec.models import TIME_COLUMNS
 
 DEFAULT_EPISODES = 500
 DIVERGENCE_RATIO = 1e12
-DEFAULT_TEST_STEPS = 2000
 LISTED_CELLS = 20_000  # the value tables of larger problems are written only when asked for
 BYTES_AT_ONCE = 32 * 2**20
 FEWEST_LANES = 5
@@ -35,13 +38,17 @@ _STEPS_AN_EPISODE = 50
 SNAPSHOTS = ("values", "action_values", "policy", "weights", "trajectories")
 
 
-def build(configuration: Configuration, room: int = FIRST_ROOM) -> tuple[Context, Any]:
+def build(
+    configuration: Configuration, room: int = FIRST_ROOM, verifying: bool = False
+) -> tuple[Context, Agent | Batch]:
     problem, log = problem_of(configuration.problem)
     largest = max(1.0, problem.largest_reward, np.abs(log.transitions.reward).max() if log else 0.0)
     alarm = alarm_at(
         float(configuration.settings.divergence_limit or min(DIVERGENCE_RATIO * float(largest), 1e300))
     )
-    context = Context(problem, log, configuration.metrics, room, alarm=alarm)
+    context = Context(
+        problem, log, configuration.metrics, room, configuration.settings.steps, verifying, alarm=alarm
+    )
     return context, configuration.agent.build(context)
 
 
@@ -50,21 +57,11 @@ def runs_at_once(bytes_each: int) -> int:
     return max(BYTES_AT_ONCE // bytes_each, FEWEST_LANES if bytes_each <= 2 * BYTES_AT_ONCE else 1)
 
 
-def available_metrics(traits: Traits, problem: Problem) -> list[str]:
-    tallied = [*metrics.TALLIED, *problem.metrics]
-    names = [*tallied] if traits.online else [*metrics.OF_ROUNDS, *traits.own_metrics]
-    if problem.simulator and ("act" in traits.provides or (problem.listed and "policy" in traits.provides)):
-        names += [metrics.TEST + name for name in tallied if name != "episodes_completed"]
-    if problem.model:
-        names += [name for name, metric in metrics.EXACT.items() if metric.needs in traits.provides]
-    return names
-
-
 @dataclass(frozen=True, eq=False)
 class Plan:
     configuration: Configuration
     traits: Traits
-    available: list[str]
+    available: dict[str, Metric]
     metrics: tuple[str, ...]
     unit: str
     timeline: Timeline | None  # None when a batch learner runs to convergence
@@ -72,24 +69,31 @@ class Plan:
     runs: int
     chunk_runs: int
     holds_gil: bool
-    after_building: Callable[[Context, Any], None] | None = None  # lets the contract checker listen in
+    verifying: bool = False  # for the contract checker
 
     @property
     def problem(self) -> Problem:
         return problem_of(self.configuration.problem)[0]
 
     @functools.cached_property
-    def tallied(self) -> dict[str, int]:
-        """The metrics that the loop tallies, with their columns."""
-        columns = {
-            name: metrics.tally_column(name, self.problem) for name in self.metrics if self.traits.online
-        }
-        return {name: column for name, column in columns.items() if column is not None}
+    def metric_facts(self) -> dict[str, Metric]:
+        return {name: self.available[name] for name in self.metrics}
+
+    @functools.cached_property
+    def tallied(self) -> dict[str, Tallied]:
+        """The metrics that the loop tallies while the agent learns."""
+        facts = self.metric_facts.items()
+        return {name: metric for name, metric in facts if isinstance(metric, Tallied) and not metric.tested}
+
+    @functools.cached_property
+    def tested(self) -> dict[str, Tallied]:
+        """Those that it tallies in test episodes."""
+        facts = self.metric_facts.items()
+        return {name: metric for name, metric in facts if isinstance(metric, Tallied) and metric.tested}
 
     @property
     def test_steps(self) -> int:
-        """A frozen policy may well be stuck, so unless told otherwise its episodes are cut sooner."""
-        return self.problem.max_steps or self.problem.horizon or DEFAULT_TEST_STEPS
+        return cap_in_tests(self.problem)
 
     @property
     def probed(self) -> list[str]:
@@ -97,7 +101,7 @@ class Plan:
         return [name for name in self.metrics if name not in self.tallied]
 
     @functools.cached_property
-    def look_times(self) -> Any:
+    def look_times(self) -> Array:
         if self.timeline is None:
             return np.array([END])
         times = self.timeline.look_times if self.traits.online else self.timeline.look_times[1:]
@@ -132,12 +136,11 @@ class Plan:
 def _budget(configuration: Configuration, traits: Traits, problem: Problem) -> tuple[str, int | None]:
     settings = configuration.settings
     unit = next((unit for unit in TIME_COLUMNS if getattr(settings, unit)), None)
+    if unit is not None and unit not in traits.budgets:
+        how = "learns online, so its" if traits.online else "works in rounds, and its"
+        raise InputError(f"{configuration.agent.type} {how} budget is {' or '.join(traits.budgets)}", (unit,))
     if not traits.online:
         return unit or "iterations", getattr(settings, unit) if unit else None
-    if unit == "iterations":
-        raise InputError(
-            f"{configuration.agent.type} learns online, so its budget is episodes or steps", (unit,)
-        )
     if unit != "steps" and problem.endless:
         raise InputError(
             "this problem's episodes never end; give a budget of steps, or set max_steps", (unit or "env",)
@@ -165,7 +168,7 @@ def _snapshots(
         by_default = {"values", "action_values"}
         if traits.control and (not traits.online or "curves" in needs):
             by_default.add("policy")
-    plays = metrics.TEST + "return" in available_metrics(traits, problem)
+    plays = traits.plays(problem)
     snapshots = {}
     for table, times in asked.items():
         wanted = times or table in needs or table in by_default
@@ -178,7 +181,7 @@ def _snapshots(
 
 
 def _chunk_runs(
-    learner: Any, traits: Traits, problem: Problem, unit: str, budget: int | None, points: int
+    learner: Agent | Batch, traits: Traits, problem: Problem, unit: str, budget: int | None, points: int
 ) -> int:
     if problem.holds_gil:
         return 1
@@ -194,7 +197,7 @@ def _chunk_runs(
 def plan_of(configuration: Configuration) -> Plan:
     """Builds the problem and the learner once, so that whatever is wrong with them shows before any run."""
     context, learner = build(configuration)
-    problem, traits = context.problem, traits_of(learner, context.problem)
+    problem, traits = context.problem, traits_of(learner, context)
     if traits.online:
         if context.log is not None:
             raise InputError(
@@ -205,8 +208,7 @@ def plan_of(configuration: Configuration) -> Plan:
     unit, budget = _budget(configuration, traits, problem)
     timeline = None if budget is None else timeline_of(configuration.settings, unit, budget)
     available = available_metrics(traits, problem)
-    default = "reward" if traits.default_metric == "return" and problem.endless else traits.default_metric
-    measured = tuple(name for name in configuration.metrics or (default,) if name in available)
+    measured = tuple(name for name in configuration.metrics or (traits.default_metric,) if name in available)
     snapshots = _snapshots(configuration, traits, problem, timeline)
     runs = configuration.settings.runs if traits.random else 1
     points = len(timeline.points) if timeline and "curves" in configuration.needs else 1

@@ -1,7 +1,7 @@
 """The plan of each configuration, and what these can show to be wrong with a spec."""
 
 from statrl_cli.core.errors import InputError, KeyPath, unknown
-from statrl_cli.runner import metrics
+from statrl_cli.metrics.available import descriptions
 from statrl_cli.runner.plan import SNAPSHOTS, Plan, plan_of
 from statrl_cli.spec.models import TIME_COLUMNS
 from statrl_cli.spec.spec import Spec
@@ -46,7 +46,7 @@ def _check_metrics(spec: Spec, plans: list[Plan]) -> None:
     available = dict.fromkeys(name for plan in plans for name in plan.available)
     measured = {name for plan in plans for name in plan.metrics}
     for path, name in named.items():
-        if name not in available and name.removeprefix(metrics.TEST) in (*metrics.EXACT, *metrics.TALLIED):
+        if name not in available and name in descriptions():
             raise InputError(
                 f"these agents cannot measure {name} on this problem; they have {', '.join(available)}", path
             )

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.registry import Choice
 from statrl_cli.exact.projection import LinearProblem
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.learning.choosing import softened
 from statrl_cli.learning.estimate import Estimate
-from statrl_cli.runner import metrics
+from statrl_cli.metrics.available import TEST
+from statrl_cli.metrics.kinds import OfEstimate
+from statrl_cli.metrics.subject import Subject
 from statrl_cli.runner.plan import Plan
 
 _RETURNS = {"return": 1.0, "discounted_return": None, "policy_value": None}  # with their discount
@@ -27,18 +28,13 @@ class Reference:
     weights: Array | None = None
 
 
-def _constant_epsilon(agent: Choice) -> float | None:
-    epsilon = agent.params.get("epsilon")
-    return epsilon.params["value"] if isinstance(epsilon, Choice) and epsilon.type == "constant" else None
-
-
 def _of_behaviour(
     plan: Plan, earned: Callable[[float, int], float], values: Callable[[], Array]
 ) -> Reference:
     """`earned` is the mean return under a discount and a cap. `values` know no cap, so they may not exist."""
     problem, found = plan.problem, {}
     for name in plan.metrics:
-        if (base := name.removeprefix(metrics.TEST)) in _RETURNS:
+        if (base := name.removeprefix(TEST)) in _RETURNS:
             cap = problem.step_cap if name == base else plan.test_steps
             found[name] = earned(_RETURNS[base] or problem.gamma, cap)
         elif name == "start_value":
@@ -60,6 +56,14 @@ def _of_the_best(plan: Plan, epsilon: float) -> Reference:
     )
 
 
+def _of_values(plan: Plan) -> dict[str, OfEstimate]:
+    return {
+        name: facts
+        for name, facts in plan.available.items()
+        if isinstance(facts, OfEstimate) and facts.needs in ("values", "action_values")
+    }
+
+
 def _of_features(plan: Plan, name: str) -> Reference | None:
     traits, problem = plan.traits, plan.problem
     if traits.features is None or traits.target is None:
@@ -76,11 +80,11 @@ def _of_features(plan: Plan, name: str) -> Reference | None:
         if by_action
         else Estimate(values=fitted)
     )
-    subject = metrics.Subject(estimate, problem, traits.target, behaviour)
+    subject = Subject(estimate, problem, traits.target, behaviour)
     found = {
-        metric: float(metrics.EXACT[metric].measure(subject))
-        for metric in plan.metrics
-        if metric in metrics.EXACT
+        metric: float(np.asarray(facts.measure(subject)))
+        for metric, facts in _of_values(plan).items()
+        if metric in plan.metrics
     }
     return Reference(found, subject.values, weights)
 
@@ -88,11 +92,11 @@ def _of_features(plan: Plan, name: str) -> Reference | None:
 def _measured_by(plan: Plan, name: str) -> Collection[str]:
     """The metrics that a line has a value of."""
     if name in _OF_FEATURES:
-        return [metric for metric, exact in metrics.EXACT.items() if exact.needs != "policy"]
+        return _of_values(plan)
     if plan.problem.model is None and plan.problem.references:
         known = [key for key in plan.problem.references(plan.problem.gamma) if key != "weights"]
-        return [*known, *(metrics.TEST + metric for metric in known)]
-    return [*_RETURNS, metrics.TEST + "return", metrics.TEST + "discounted_return", "start_value"]
+        return [*known, *(TEST + metric for metric in known)]
+    return [*_RETURNS, TEST + "return", TEST + "discounted_return", "start_value"]
 
 
 def why_no_line(plan: Plan, name: str, metric: str | None) -> str | None:
@@ -104,7 +108,7 @@ def why_no_line(plan: Plan, name: str, metric: str | None) -> str | None:
         return "it needs an agent that evaluates a given policy"
     if name in _OF_FEATURES and traits.features is None:
         return "it needs an agent with a linear function"
-    if name in _EXPLORING and _constant_epsilon(plan.configuration.agent) is None:
+    if name in _EXPLORING and plan.traits.epsilon is None:
         return "it needs an agent with a constant epsilon"
     if metric is not None and metric not in (known := _measured_by(plan, name)):
         return f"it is known for {', '.join(known)}, but not for {metric}"
@@ -117,14 +121,12 @@ def reference_of(plan: Plan, name: str) -> Reference | None:
     if problem.references and name == "optimal":
         known = problem.references(problem.gamma)
         found = {
-            metric: known[base]
-            for metric in plan.metrics
-            if (base := metric.removeprefix(metrics.TEST)) in known
+            metric: known[base] for metric in plan.metrics if (base := metric.removeprefix(TEST)) in known
         }
         return Reference(found, weights=np.asarray(known["weights"]) if "weights" in known else None)
     if problem.model is None:
         return None
-    truth, epsilon = truth_of(problem), _constant_epsilon(plan.configuration.agent)
+    truth, epsilon = truth_of(problem), plan.traits.epsilon
     if name in ("td_fixed_point", "projection"):
         return _of_features(plan, name)
     if name == "optimal":

@@ -28,6 +28,7 @@ class Timeline:
     window_starts: Array  # each point's tallies are those after this time
     look_times: Array  # where estimates are looked at, from 0
     score_start: int  # the score is of what comes after this time
+    score_given: bool
 
     @property
     def budget(self) -> int:
@@ -37,18 +38,23 @@ class Timeline:
     def windowed(self) -> bool:
         return bool((self.points - self.window_starts > 1).any())
 
-    def look_score(self, look_times: Array, curves: Array) -> Array:
-        return curves[:, look_times > self.score_start].mean(axis=1)
+    def scored(self, look_times: Array, accumulates: bool) -> Array:
+        """Which of these looks a run's score is the mean of."""
+        return (
+            look_times == self.budget
+            if accumulates and not self.score_given
+            else look_times > self.score_start
+        )
 
 
 def timeline_of(settings: Settings, unit: str, budget: int) -> Timeline:
     points = tuple(settings.points) if isinstance(settings.points, list) else settings.points
-    return _timeline(points, settings.score or ("last" if unit == "iterations" else "mean"), unit, budget)
+    return _timeline(points, settings.score, unit, budget)
 
 
 @functools.lru_cache(maxsize=256)
 def _timeline(
-    given: str | int | Spacing | tuple[int, ...], score: str | Last, unit: str, budget: int
+    given: str | int | Spacing | tuple[int, ...], chosen: str | Last | None, unit: str, budget: int
 ) -> Timeline:
     if isinstance(given, tuple):
         if len(given) > MAX_POINTS:
@@ -66,9 +72,10 @@ def _timeline(
     window_starts = points - 1 if log and unit != "steps" else np.append(0, points[:-1])
     thinning = -(-len(points) // DEFAULT_LOOKS) if given == "linear" else 1
     look_times = np.unique([0, *points[thinning - 1 :: thinning], budget])
+    score = chosen or ("last" if unit == "iterations" else "mean")
     score_start = (
         {"mean": 0, "last": int(window_starts[-1])}[score]
         if isinstance(score, str)
         else max(budget - score.last, 0)
     )
-    return Timeline(points, window_starts, look_times, score_start)
+    return Timeline(points, window_starts, look_times, score_start, chosen is not None)

@@ -2,31 +2,22 @@
 
 from collections.abc import Iterator
 
-from statrl_cli.agents.held import HeldActor
-from statrl_cli.core.errors import InputError
+from statrl_cli.agents.held import HeldActor, actor_batch, step_sizes
+from statrl_cli.core.arrays import Array
 from statrl_cli.core.parameters import Rate
-from statrl_cli.core.registry import Choice, register
+from statrl_cli.core.registry import register
+from statrl_cli.exact.solvers import occupancy
+from statrl_cli.exact.truth import truth_of
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
-from statrl_cli.policies.actors import ActorFunction
-from statrl_cli.policies.schedules import step_size
-
-DEFAULT_ROUNDS = 100
+from statrl_cli.policies.actors import ActorFunction, actor_for
 
 
-def step_sizes(context: Context, alpha: Choice, trial: Trial) -> list[float]:
-    """One for each round, which a schedule counts as an episode."""
-    if trial.episodes or trial.steps:
-        raise InputError("this agent works in rounds, so its budget is iterations", ("agent",))
-    if alpha.type == "by_visits":
-        raise InputError(
-            "a round's step is for all states at once, so it cannot go by visits", ("agent", "alpha")
-        )
-    schedule, rates = step_size(context, alpha), []
-    for count in range(trial.iterations or DEFAULT_ROUNDS):
-        context.clock["episodes"] = count
-        rates.append(float(schedule.peek(0, 0)))
-    return rates
+def true_gradient(actor: HeldActor) -> Array:
+    """For a softmax of preferences f, the score's second term drops out, since advantages average to 0."""
+    truth, pi = truth_of(actor.problem), actor.policy()
+    d = occupancy(truth.model, truth.gamma, pi)
+    return actor.sum_of_gradients(actor.problem.probes, d[:, None] * pi * truth.advantages(pi))
 
 
 @register("agent")
@@ -41,13 +32,9 @@ def exact_gradient(context: Context, alpha: Rate = 0.1, actor: ActorFunction = "
     context.problem.known_model("the exact gradient")
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
-        held = HeldActor(context, actor)
-        held.begin(trial)
+        pi = HeldActor(context, actor_for(context, actor), trial)
         for rate in step_sizes(context, alpha, trial):
-            held.add_exact_gradient()
-            held.step(rate)
-            yield held.estimate()
+            pi.ascend(true_gradient(pi), rate)
+            yield pi.estimate()
 
-    return Batch(
-        rounds, HeldActor(context, actor).provides, default_metric="policy_value", random=actor.type == "mlp"
-    )
+    return actor_batch(context, rounds, actor_for(context, actor), alpha, "policy_value", samples=False)

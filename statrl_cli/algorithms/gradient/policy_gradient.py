@@ -5,72 +5,52 @@ from typing import Literal
 
 import numpy as np
 
-from statrl_cli.agents.held import HeldActor
-from statrl_cli.algorithms.gradient.exact_gradient import step_sizes
+from statrl_cli.agents.gradient_errors import GRADIENT_METRICS, GradientErrors
+from statrl_cli.agents.held import HeldActor, actor_batch, step_sizes
+from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import Count, Rate, RegressorChoice
 from statrl_cli.core.registry import register
 from statrl_cli.exact.truth import truth_of
-from statrl_cli.experience.returns import sums_to_go
-from statrl_cli.experience.rollout import collect
+from statrl_cli.experience.returns import mean_returns, sums_to_go
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.learning.context import Context
-from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
+from statrl_cli.learning.estimate import Batch, Estimate, Trial
+from statrl_cli.metrics.tallied import RETURNS
 from statrl_cli.offline.evaluation import fit_state_values
 from statrl_cli.offline.time_models import regressor_of
-from statrl_cli.policies.actors import ActorFunction, LearnSigma, Sigma
+from statrl_cli.policies.actors import ActorFunction, LearnSigma, Sigma, actor_for
 
-Estimator = Literal["whole_return", "reward_to_go", "baseline", "q", "advantage", "log_linear"]
-GRADIENT_METRICS = ("gradient_error", "gradient_bias", "gradient_variance")
+Psi = Literal["whole_return", "reward_to_go", "baseline", "q", "advantage", "log_linear"]
 
 
-def add_estimate(
-    held: HeldActor, estimator: Estimator, moves: Transitions, baseline: Callable[[Array], Array] | None
-) -> None:
-    """Add the mean over trajectories of sum_h psi_h grad log pi(a_h | s_h)."""
-    gamma, count = held.context.gamma, moves.episode[-1] + 1
+def sampled_gradient(
+    pi: HeldActor, form: Psi, moves: Transitions, b: Callable[[Array], Array] | None
+) -> Array:
+    gamma, count = pi.context.gamma, moves.episode[-1] + 1
     discount = gamma**moves.time
-    if estimator == "whole_return":
-        psi: Array = np.bincount(moves.episode, discount * moves.reward)[moves.episode]
-    elif estimator in ("reward_to_go", "baseline"):
-        psi = discount * (
-            sums_to_go(moves, moves.reward, gamma) - (baseline(moves.state) if baseline else 0.0)
+    if form == "whole_return":
+        return pi.sum_of_scores(
+            moves, np.bincount(moves.episode, discount * moves.reward)[moves.episode] / count
         )
+    if form in ("reward_to_go", "baseline"):
+        psi = sums_to_go(moves, moves.reward, gamma) - (b(moves.state) if b else 0.0)
     else:
-        truth = truth_of(held.problem)
-        exact = truth.action_values if estimator == "q" else truth.advantages
-        psi = discount * exact(held.policy())[moves.state, moves.action]
-    if estimator == "log_linear":  # the score's second term drops out, since advantages average to 0
-        held.add_gradients(
-            moves.state, np.eye(held.problem.action_count)[moves.action] * psi[:, None] / count
-        )
-    else:
-        held.add_scores(moves, psi / count)
-
-
-class _Errors:
-    """An estimator's errors against the exact gradient, over the rounds so far."""
-
-    def __init__(self) -> None:
-        self.count, self.total, self.squares = 0, np.zeros(()), 0.0
-
-    def add(self, error: Array) -> dict[str, float]:
-        self.count, self.total, self.squares = (
-            self.count + 1,
-            self.total + error,
-            self.squares + error @ error,
-        )
-        bias = np.square(self.total / self.count).sum()
-        variance = (self.squares - self.count * bias) / (self.count - 1) if self.count > 1 else np.nan
-        return dict(zip(GRADIENT_METRICS, map(float, (error @ error, bias, variance))))
+        truth = truth_of(pi.problem)
+        psi = (truth.action_values if form == "q" else truth.advantages)(pi.policy())[
+            moves.state, moves.action
+        ]
+    if form == "log_linear":  # the score's second term drops out, since advantages average to 0
+        taken = np.eye(pi.problem.action_count)[moves.action]
+        return pi.sum_of_gradients(moves.state, taken * (discount * psi)[:, None] / count)
+    return pi.sum_of_scores(moves, discount * psi / count)
 
 
 @register("agent")
 def policy_gradient(
     context: Context,
     alpha: Rate = 0.01,
-    estimator: Estimator = "baseline",
+    estimator: Psi = "baseline",
     trajectories: Count = 10,
     actor: ActorFunction = "linear",
     critic: RegressorChoice = "linear",
@@ -94,40 +74,24 @@ def policy_gradient(
         critic: what is fitted as the baseline
         critic_trajectories: for each round's baseline
     """
-    known = context.problem.model is not None
+    context.need_ends("this agent learns from whole episodes")
     if estimator in ("q", "advantage", "log_linear"):
         context.problem.known_model(f"the estimator {estimator}")
     if estimator == "baseline":
         regressor_of(context, critic, by_action=False)
-    if context.problem.endless:
-        raise InputError("this problem's episodes never end; set max_steps or a horizon")
-    judged = known and bool(set(GRADIENT_METRICS) & set(context.metrics))
+    judgements = GRADIENT_METRICS if context.problem.model else {}
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
-        held, errors, generator = HeldActor(context, actor, sigma, learn_sigma), _Errors(), trial.generator()
-        held.begin(trial)
-
-        def sample(episodes: int, draw: int) -> Transitions:
-            moves = collect(context, held.actor, trial.seed, trial.run, episodes=episodes, draw=draw)
-            if not np.abs(moves.reward).max() < 1e100:
-                raise Diverged
-            return moves
-
-        for count, rate in enumerate(step_sizes(context, alpha, trial)):
-            baseline = None
+        pi = HeldActor(context, actor_for(context, actor, sigma, learn_sigma), trial)
+        errors, rng, b = GradientErrors(), trial.generator(), None
+        for k, rate in enumerate(step_sizes(context, alpha, trial)):
             if estimator == "baseline":
-                baseline = fit_state_values(
-                    context, critic, sample(critic_trajectories, 2 * count + 1), generator
-                )
-            moves, exact = sample(trajectories, 2 * count), held.exact_gradient() if judged else None
-            add_estimate(held, estimator, moves, baseline)
-            numbers = {} if exact is None else errors.add(held.gradient() - exact)
-            returns = {
-                "return": moves.reward.sum(),
-                "discounted_return": moves.reward @ context.gamma**moves.time,
-            }
-            held.step(rate)
-            yield held.estimate(**numbers, **{name: total / trajectories for name, total in returns.items()})
+                b = fit_state_values(context, critic, pi.sample(critic_trajectories, draw=2 * k + 1), rng)
+            moves = pi.sample(trajectories, draw=2 * k)
+            gradient = sampled_gradient(pi, estimator, moves, b)
+            judged = errors.add(gradient - true_gradient(pi)) if judgements.keys() & context.metrics else {}
+            pi.ascend(gradient, rate)
+            yield pi.estimate(**judged, **mean_returns(moves, context.gamma))
 
-    metrics = ("return", "discounted_return", *(GRADIENT_METRICS if known else ()))
-    return Batch(rounds, HeldActor(context, actor).provides, metrics=metrics, default_metric="return")
+    like = actor_for(context, actor, sigma, learn_sigma)
+    return actor_batch(context, rounds, like, alpha, "return", metrics={**RETURNS, **judgements})

@@ -1,27 +1,13 @@
 """Monte Carlo prediction."""
 
-from typing import Any
-
-from statrl_cli.agents.prediction import Prediction, prediction_fields
+from statrl_cli.agents.prediction import EpisodicPrediction, prediction_fields
 from statrl_cli.approx.function import state_values
+from statrl_cli.approx.table import Tabular
 from statrl_cli.core.parameters import Rate, TargetPolicy, Value
 from statrl_cli.core.registry import register
-from statrl_cli.experience.episode import Episode, Visits, averaging_step, new_episode, visit_rule
-from statrl_cli.kernel.store import Action, State
+from statrl_cli.experience.episode import Visits, new_episode, visit_rule
 from statrl_cli.learning.context import Context
-from statrl_cli.policies.schedules import Schedule
-
-
-class EpisodicPrediction(Prediction):
-    episode: Episode
-    visit: Any
-
-    def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
-        self.episode.add(state, action, reward)
-        return self.choose(next_state)
-
-    def finish(self, state: State, action: Action, reward: float) -> None:
-        self.episode.add(state, action, reward)
+from statrl_cli.policies.schedules import Schedule, averaging_step
 
 
 class MonteCarloPrediction(EpisodicPrediction):
@@ -50,9 +36,10 @@ def mc_prediction(
         alpha: the step size; by default 1/n, which gives sample averages
         visits: which of an episode's visits to a state count; by default the first for a table, else every one
     """
+    v = state_values(context, value)
     return MonteCarloPrediction(
-        **prediction_fields(context, state_values(context, value), policy, None),
+        **prediction_fields(context, v, policy, None),
         episode=new_episode(context),
-        visit=visit_rule(context, visits or ("first" if value.type == "table" else "every"), 1),
-        alpha=averaging_step(context, alpha, value, 1),
+        visit=visit_rule(context, visits or ("first" if isinstance(v.function, Tabular) else "every"), 1),
+        alpha=averaging_step(context, alpha, v.function),
     )

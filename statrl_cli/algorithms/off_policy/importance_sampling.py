@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from statrl_cli.agents.prediction import prediction_fields
-from statrl_cli.algorithms.monte_carlo.mc_prediction import EpisodicPrediction
+from statrl_cli.agents.prediction import EpisodicPrediction, prediction_fields
 from statrl_cli.approx.function import Outputs, StateValues
 from statrl_cli.approx.table import table
 from statrl_cli.core.arrays import Array
@@ -15,7 +14,7 @@ from statrl_cli.experience.episode import Visits, new_episode, visit_rule
 from statrl_cli.learning.context import Context
 
 
-class ImportanceSampling(EpisodicPrediction):
+class OffPolicyMonteCarlo(EpisodicPrediction):
     weighted: bool
     ratios: Array  # rho from each step to the episode's end
     totals: Array  # by state: the visits, or the sum of their ratios
@@ -30,8 +29,12 @@ class ImportanceSampling(EpisodicPrediction):
             state, _, return_ = self.episode.at(t)
             weight, target = (self.ratios[t], return_) if self.weighted else (1.0, self.ratios[t] * return_)
             if self.visit.counts(state, 0) and weight > 0.0:
-                self.totals[state] += weight
-                self.v.move_towards(state, target, float(weight / self.totals[state]))
+                self.v.move_towards(state, target, self.share(state, weight))
+
+    def share(self, state: int, weight: float) -> float:
+        """The step size that keeps V(s) a weighted average."""
+        self.totals[state] += weight
+        return weight / self.totals[state]
 
 
 @register("agent")
@@ -41,7 +44,7 @@ def importance_sampling(
     visits: Visits = "first",
     policy: TargetPolicy = "optimal",
     behaviour: BehaviourPolicy = "uniform",
-) -> ImportanceSampling:
+) -> OffPolicyMonteCarlo:
     """Evaluates one policy from another's returns. rho is the product of pi(A | S) / b(A | S) from a visit on.
 
         ordinary: V(s) = sum rho G / n;  weighted: V(s) = sum rho G / sum rho
@@ -50,7 +53,7 @@ def importance_sampling(
         average: which of the two
     """
     totals, episode = np.zeros(context.problem.state_count), new_episode(context)
-    return ImportanceSampling(
+    return OffPolicyMonteCarlo(
         **prediction_fields(
             context, StateValues(table(context, Outputs(1, by_action=False))), policy, behaviour
         ),

@@ -1,8 +1,7 @@
 """Semi-gradient TD with the sampling taken out."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from functools import partial
 
 from statrl_cli.approx.function import state_values
 from statrl_cli.approx.linear import Linear
@@ -12,8 +11,8 @@ from statrl_cli.core.registry import register
 from statrl_cli.exact.projection import LinearProblem
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.learning.context import Context
-from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
-from statrl_cli.policies.fixed import target_and_behaviour
+from statrl_cli.learning.estimate import Batch, Estimate, Trial
+from statrl_cli.policies.fixed import listed_chances, target_and_behaviour
 
 DEFAULT_SWEEPS = 1000
 
@@ -36,16 +35,17 @@ def expected_td(
     truth, function = truth_of(context.problem), state_values(context, value).function
     if not isinstance(function, Linear):
         raise InputError("must be linear", ("value",))
-    target, followed = (part.chances for part in target_and_behaviour(context, policy, behaviour))
+    target, followed = map(listed_chances, target_and_behaviour(context, policy, behaviour))
+    if target is None or followed is None:
+        raise InputError("must list its probabilities", ("policy",))
     linear = LinearProblem(truth, function.features, target, followed, by_action=False)
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
         w = function.weights
         for _ in range(trial.iterations or trial.steps or trial.episodes or DEFAULT_SWEEPS):
             w = w + alpha * (linear.b - linear.a @ w)
-            if not np.abs(w).max() <= context.alarm.limit:
-                raise Diverged
-            yield Estimate(weights=w, values=lambda w=w: linear.features @ w)
+            context.check(w)
+            yield Estimate(weights=w, values=partial(linear.features.dot, w))
 
     provides = frozenset({"values", "weights"})
     return Batch(

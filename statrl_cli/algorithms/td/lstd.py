@@ -1,81 +1,47 @@
 """Least-squares TD."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from statrl_cli.agents.prediction import Prediction, prediction_fields
-from statrl_cli.approx.features import Features
+from statrl_cli.agents.least_squares import KeptSolved, LeastSquares, SolvedWhenLookedAt, linear_features
+from statrl_cli.agents.prediction import prediction_fields
+from statrl_cli.approx.features import FeatureVector
 from statrl_cli.approx.function import state_values
-from statrl_cli.approx.linear import Linear
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import BehaviourPolicy, NonNegative, TargetPolicy, Value
 from statrl_cli.core.registry import register
-from statrl_cli.kernel.store import Action, State
-from statrl_cli.learning.context import Context, check_memory
+from statrl_cli.learning.context import Context
 
 
-class LeastSquares(Prediction):
-    features: Features
+class BatchLstd(SolvedWhenLookedAt):
+    def learn(self, x: FeatureVector, next_x: FeatureVector, reward: float, gamma: float, rho: float) -> None:
+        x.add_to(self.b, rho * reward)
+        for k in range(x.count()):  # the rows of x (x - gamma x')^T that are not 0
+            x.add_to(self.a[x.index(k)], rho * x.value(k))
+            next_x.add_to(self.a[x.index(k)], -rho * x.value(k) * gamma)
 
-    def learn(self, x: int, rho: float, reward: float, gamma: float, next_x: int) -> None:
-        """`x` and `next_x` say where the two states' features start."""
-        raise NotImplementedError
-
-    def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
-        x, next_x = self.features.locate(state), self.features.locate(next_state)
-        self.learn(x, self.importance.ratio(state, action), reward, self.gamma, next_x)
-        return self.choose(next_state)
-
-    def finish(self, state: State, action: Action, reward: float) -> None:
-        x = self.features.locate(state)
-        self.learn(x, self.importance.ratio(state, action), reward, 0.0, x)  # the end has no features
+    def solve(self, a: Array, b: Array) -> Array:
+        return (np.linalg.pinv(a, rcond=1e-13) @ b[..., None])[..., 0]
 
 
-class BatchLstd(LeastSquares):
-    a: Array
-    b: Array
-
-    def learn(self, x: int, rho: float, reward: float, gamma: float, next_x: int) -> None:
-        f = self.features
-        for i in range(f.active):
-            row, weight = f.index(x + i), rho * f.value(x + i)
-            self.b[row] += weight * reward
-            for j in range(f.active):
-                self.a[row, f.index(x + j)] += weight * f.value(x + j)
-                self.a[row, f.index(next_x + j)] -= weight * gamma * f.value(next_x + j)
-
-    def settle(self, stacked: Any) -> None:
-        """Solve for the weights of all runs; the engine calls this before it looks at them."""
-        a, b = stacked(self.a), stacked(self.b)[..., None]
-        stacked(self.v.function.weights)[...] = (np.linalg.pinv(a, rcond=1e-13) @ b)[..., 0]
-
-
-class IncrementalLstd(LeastSquares):
-    inverse: Array  # of A
+class IncrementalLstd(KeptSolved):
+    inverse: Array  # A^-1
     left: Array  # A^-1 x
     right: Array  # (x - gamma x')^T A^-1
 
-    def learn(self, x: int, rho: float, reward: float, gamma: float, next_x: int) -> None:
-        f, w, size = self.features, self.v.function.weights, len(self.left)
-        for i in range(size):
-            total = 0.0
-            for k in range(f.active):
-                total += self.inverse[i, f.index(x + k)] * f.value(x + k)
-            self.left[i], self.right[i] = rho * total, 0.0
-        error, denominator = reward, 1.0
-        for k in range(2 * f.active):
-            entry, sign = (x + k, 1.0) if k < f.active else (next_x + k - f.active, -gamma)
-            row, difference = f.index(entry), sign * f.value(entry)
-            error, denominator = error - difference * w[row], denominator + difference * self.left[row]
-            for j in range(size):
-                self.right[j] += difference * self.inverse[row, j]
-        for i in range(size):
+    def learn(self, x: FeatureVector, next_x: FeatureVector, reward: float, gamma: float, rho: float) -> None:
+        for i in range(len(self.left)):
+            self.left[i], self.right[i] = rho * x.dot(self.inverse[i]), 0.0
+        x.add_product_to(self.right, 1.0, self.inverse)
+        next_x.add_product_to(self.right, -gamma, self.inverse)
+        denominator = 1.0 + x.dot(self.left) - gamma * next_x.dot(self.left)
+        delta = reward + gamma * next_x.dot(self.weights()) - x.dot(self.weights())
+        self.add_to_weights(self.left, delta / denominator)
+        for i in range(len(self.left)):
             gain = self.left[i] / denominator
-            w[i] += gain * error
-            self.v.function.alarm.check(w[i])
-            for j in range(size):
+            for j in range(len(self.right)):
                 self.inverse[i, j] -= gain * self.right[j]
 
 
@@ -91,19 +57,17 @@ def lstd(
     """Solves for the TD fixed point of the data so far, with no step size.
 
         w = A^-1 b,  A = sum x (x - gamma x')^T + ridge * I,  b = sum R x
+        Sherman-Morrison:  A^-1 -= A^-1 x (x - gamma x')^T A^-1 / (1 + (x - gamma x')^T A^-1 x)
 
     Parameters:
         solve: in O(d^3) whenever the weights are looked at, or by Sherman-Morrison in O(d^2) each step
         ridge: the lecture's epsilon; with 0, the batch solve takes the shortest solution
     """
     v = state_values(context, value)
-    if not isinstance(v.function, Linear) or v.function.weights.any():
-        raise InputError("must be linear, with no initial weights; one_hot features give a table", ("value",))
-    size = len(v.function.weights)
-    check_memory("LSTD's matrix", 4 * size**2)
-    fields = {**prediction_fields(context, v, policy, behaviour), "features": v.function.features}
+    x, fields = linear_features(v), prediction_fields(context, v, policy, behaviour)
     if solve == "batch":
-        return BatchLstd(**fields, a=ridge * np.eye(size), b=np.zeros(size))
+        return BatchLstd(**fields, features=x, a=ridge * np.eye(x.size), b=np.zeros(x.size))
     if ridge == 0:
         raise InputError("must be above 0, as the incremental solve starts from I / ridge", ("ridge",))
-    return IncrementalLstd(**fields, inverse=np.eye(size) / ridge, left=np.zeros(size), right=np.zeros(size))
+    left, right = np.zeros(x.size), np.zeros(x.size)
+    return IncrementalLstd(**fields, features=x, inverse=np.eye(x.size) / ridge, left=left, right=right)

@@ -1,7 +1,7 @@
 """Q-learning."""
 
 from statrl_cli.agents.td_control import TDControl, td_fields
-from statrl_cli.core.parameters import Exploration, Rate, Value
+from statrl_cli.core.parameters import Exploration, ExplorationRule, OtherBehaviour, Rate, Value
 from statrl_cli.core.registry import register
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.context import Context
@@ -15,10 +15,15 @@ class QLearning(TDControl):
 
 @register("agent")
 def q_learning(
-    context: Context, alpha: Rate = 0.1, epsilon: Exploration = 0.1, value: Value = "table"
+    context: Context,
+    alpha: Rate = 0.1,
+    epsilon: Exploration = 0.1,
+    value: Value = "table",
+    exploration: ExplorationRule | None = None,
+    behaviour: OtherBehaviour | None = None,
 ) -> QLearning:
     """Off-policy TD control. It chooses its next action after it updates.
 
     Q(S, A) += alpha * (R + gamma * max_a Q(S', a) - Q(S, A))
     """
-    return QLearning(*td_fields(context, alpha, epsilon, value))
+    return QLearning(*td_fields(context, alpha, epsilon, value, exploration=exploration, behaviour=behaviour))

@@ -2,7 +2,8 @@
 
 from statrl_cli.agents.prediction import prediction_fields
 from statrl_cli.algorithms.td.td_prediction import TDPrediction
-from statrl_cli.approx.function import Outputs, StateValues
+from statrl_cli.approx.function import state_values
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.parameters import BehaviourPolicy, Rate, TargetPolicy, Value
 from statrl_cli.core.registry import register
 from statrl_cli.kernel.store import Action, State
@@ -11,13 +12,14 @@ from statrl_cli.policies.schedules import step_size
 
 
 class ResidualGradient(TDPrediction):
+    direction: Vector
+
     def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
-        error = reward + self.gamma * self.v.value(next_state) - self.v.value(state)
-        alpha, function = self.alpha.use(state, 0) * self.importance.ratio(state, action), self.v.function
-        function.add_gradient(state, 0, function.optimizer.scale(alpha) * error)
-        function.add_gradient(next_state, 0, -function.optimizer.scale(alpha) * error * self.gamma)
-        function.apply(alpha)
-        function.alarm.check(error)
+        delta = reward + self.gamma * self.v.value(next_state) - self.v.value(state)
+        self.direction.clear()
+        self.v.gradient_into(self.direction, state, 1.0)
+        self.v.gradient_into(self.direction, next_state, -self.gamma)
+        self.v.ascend(self.direction, delta, self.alpha.use(state, 0) * self.importance.ratio(state, action))
         return self.choose(next_state)
 
 
@@ -33,8 +35,6 @@ def residual_gradient(
 
     w += alpha * (R + gamma * V(S') - V(S)) * (grad V(S) - gamma * grad V(S'))
     """
-    # A network's gradient depends on its weights, so both must be taken before either is applied.
-    v = StateValues(value.build(context, Outputs(1, by_action=False, deferred=value.type == "mlp")))
-    return ResidualGradient(
-        **prediction_fields(context, v, policy, behaviour), alpha=step_size(context, alpha)
-    )
+    v = state_values(context, value)
+    fields = prediction_fields(context, v, policy, behaviour)
+    return ResidualGradient(**fields, alpha=step_size(context, alpha), direction=v.new_vector())

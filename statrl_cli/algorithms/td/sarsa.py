@@ -1,7 +1,7 @@
 """Sarsa."""
 
 from statrl_cli.agents.td_control import TDControl, td_fields
-from statrl_cli.core.parameters import Exploration, Rate, Value
+from statrl_cli.core.parameters import Exploration, ExplorationRule, Rate, Value
 from statrl_cli.core.registry import register
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.context import Context
@@ -15,9 +15,15 @@ class Sarsa(TDControl):
 
 
 @register("agent")
-def sarsa(context: Context, alpha: Rate = 0.1, epsilon: Exploration = 0.1, value: Value = "table") -> Sarsa:
+def sarsa(
+    context: Context,
+    alpha: Rate = 0.1,
+    epsilon: Exploration = 0.1,
+    value: Value = "table",
+    exploration: ExplorationRule | None = None,
+) -> Sarsa:
     """On-policy TD control. It chooses A' before it updates, and then takes it.
 
     Q(S, A) += alpha * (R + gamma * Q(S', A') - Q(S, A))
     """
-    return Sarsa(*td_fields(context, alpha, epsilon, value))
+    return Sarsa(*td_fields(context, alpha, epsilon, value, exploration=exploration))

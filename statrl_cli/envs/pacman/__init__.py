@@ -4,6 +4,7 @@ import functools
 from typing import Literal
 
 from statrl_cli.core.errors import InputError, under
+from statrl_cli.core.metric import Metric
 from statrl_cli.core.registry import register
 from statrl_cli.envs.pacman.board import ACTIONS, board_of, draw
 from statrl_cli.envs.pacman.features import chosen_features
@@ -45,7 +46,7 @@ def pacman(
         actions=ACTIONS,
         action_set=board,
         gamma=0.8,
-        metrics=("won",),
+        metrics={"won": Metric("Games won", "higher")},
         features=functools.partial(chosen_features, board, drawing.size),
         describe=functools.partial(draw, board, drawing),
     )

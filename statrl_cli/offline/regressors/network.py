@@ -1,6 +1,5 @@
 """Our own network as a regressor: Adam on small batches, each round going on from the last."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,8 +34,9 @@ def _descend(
         for k in range(batches.shape[1]):
             row = batches[update, k]
             state = states.get(row)
-            function.add_gradient(state, actions[row], targets[row] - function.value(state, actions[row]))
-        function.apply(alphas[update])
+            error = targets[row] - function.value(state, actions[row])
+            function.gradient_into(function.optimizer.sink, state, actions[row], error)
+        function.take_step(alphas[update])
 
 
 @Kernel
@@ -58,7 +58,7 @@ class NetworkRegressor(Regressor):
         alphas: Array,
         batch: int,
     ) -> None:
-        self.function = network.mlp(context, replace(outputs, deferred=True), hidden, features, "adam")
+        self.function = network.mlp(context, outputs, hidden, features, "adam")
         self.like, self.width, self.alphas, self.batch = (
             context.problem.state_like,
             outputs.count,
@@ -117,5 +117,5 @@ def mlp(
         batch: the points drawn for each step
     """
     check_memory("the network's training", updates + batch)
-    alphas = np.linspace(alpha, 0, updates, endpoint=False)
+    alphas = np.linspace(alpha, 0, updates, endpoint=False)[: 2 if context.verifying else None]
     return lambda outputs: NetworkRegressor(context, outputs, hidden, features, alphas, batch)

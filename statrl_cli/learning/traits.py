@@ -1,0 +1,30 @@
+"""What the engine knows of a learner of either kind, all of it declared."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from statrl_cli.core.arrays import Array
+from statrl_cli.core.metric import OwnMetrics
+from statrl_cli.envs.problem import Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    online: bool
+    provides: frozenset[str]  # among values, action_values, policy, weights and act
+    control: bool
+    target: Array | None
+    behaviour: Array | None
+    features: Any  # those of a linear function; their type is of a higher layer
+    default_metric: str
+    budgets: tuple[str, ...]
+    own_metrics: OwnMetrics = ()
+    random: bool = True
+    tabular: bool = False
+    epsilon: float | None = None  # its exploration rate, if that is constant
+
+    def plays(self, problem: Problem) -> bool:
+        """Whether what it has learned can be tried in test episodes."""
+        return bool(problem.simulator) and (
+            "act" in self.provides or (problem.listed and "policy" in self.provides)
+        )

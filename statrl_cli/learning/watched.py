@@ -1,0 +1,45 @@
+"""An environment that checks all that passes through it."""
+
+import numpy as np
+
+from statrl_cli.core.errors import RunError
+from statrl_cli.envs.problem import Problem
+from statrl_cli.kernel.contract import Environment
+from statrl_cli.kernel.store import Action, State
+
+
+class Watched(Environment):
+    """Stands between the agent and its environment, as plain Python only."""
+
+    inner: Environment
+    problem: Problem
+
+    def _checked(self, state: State, source: str) -> State:
+        problem, like = self.problem, self.problem.state_like
+        if problem.listed and not (isinstance(state, int | np.integer) and 0 <= state < problem.state_count):
+            raise RunError(
+                f"the environment's {source} gave {state!r}, but a state is an index below {problem.state_count}"
+            )
+        if not problem.listed and not (isinstance(state, tuple) and len(state) == len(like)):
+            raise RunError(f"the environment's {source} gave {state!r}, but a state is a tuple like {like}")
+        return state
+
+    def reset(self) -> State:
+        return self._checked(self.inner.reset(), "reset")
+
+    def step(self, state: State, action: Action) -> tuple[float, State, bool]:
+        actions = self.problem.actions
+        if actions is not None and not (
+            0 <= action < len(actions) and self.problem.available.allows(state, action)
+        ):
+            raise RunError(f"the agent chose action {action} in state {state}, which has no such action")
+        reward, next_state, terminated = self.inner.step(state, action)
+        if not np.isfinite(reward):
+            raise RunError(f"the environment's step gave the reward {reward} in state {state}")
+        return reward, self._checked(next_state, "step"), terminated
+
+    def truncated(self) -> bool:
+        return self.inner.truncated()
+
+    def measure(self, which: int, state: State, next_state: State) -> float:
+        return self.inner.measure(which, state, next_state)
