@@ -43,7 +43,9 @@ def problem_of(rows, start=0, **details):
 
 def loops(states, actions, gamma=1.0):
     """A problem that only lends its shape to a test that feeds an agent by hand."""
-    return problem_of([(s, a, s, 1, 0, False) for s in range(states) for a in range(actions)], gamma=gamma)
+    return problem_of(
+        [(s, a, s, 1, 0, False) for s in range(states) for a in range(actions)], gamma=gamma, max_steps=100
+    )
 
 
 def agent_on(problem, **given):

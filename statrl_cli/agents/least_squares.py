@@ -48,14 +48,12 @@ class SolvedWhenLookedAt(LeastSquares):
 
 
 class KeptSolved(LeastSquares):
-    def weights(self) -> Array:
-        return self.v.function.weights
+    w: Array  # those of v
 
-    def add_to_weights(self, direction: Array, scale: float) -> None:
-        weights = self.weights()
-        for k in range(len(weights)):
-            weights[k] += scale * direction[k]
-            self.v.function.alarm.check(weights[k])
+    def choose(self, state: State) -> Action:
+        for k in range(len(self.w)):
+            self.v.function.alarm.check(self.w[k])
+        return self.behaviour.choose(state, self.rng)
 
 
 def linear_features(v: StateValues) -> Features:

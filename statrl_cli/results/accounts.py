@@ -30,9 +30,10 @@ def troubles(chunk: Chunk, metric: str, times: Array | None = None) -> dict[str,
 
 
 def without_idle_caveats(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    for table in (tables[name] for name in ("summary", "curves") if name in tables):
-        table.drop(columns=[name for name in CAVEATS if not table[name].any()], inplace=True)
-    return tables
+    scored = {name: table for name, table in tables.items() if name in ("summary", "curves")}
+    return tables | {
+        name: table.drop(columns=[c for c in CAVEATS if not table[c].any()]) for name, table in scored.items()
+    }
 
 
 def unless_runs_are_lost(moments: Array, chunk: Chunk, times: Array | None = None) -> Array:

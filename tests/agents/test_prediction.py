@@ -44,9 +44,8 @@ def test_residual_gradient_also_moves_the_next_state():
 def lstd_weights(problem, episode, **given):
     agent = agent_on(problem, type="lstd", **given)
     feed(agent, episode)
-    if hasattr(agent, "settle"):
-        agent.settle(lambda array: array[None])
-    return agent.v.function.weights
+    solve = agent.declare().solve
+    return solve(lambda array: array[None])[0] if solve else agent.v.function.weights
 
 
 def test_lstd_gives_the_terminal_state_no_features():

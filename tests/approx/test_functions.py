@@ -4,6 +4,7 @@ from lab import choice, env
 
 from statrl_cli.approx.features import feature_matrix
 from statrl_cli.approx.function import Outputs
+from statrl_cli.approx.vectors import Vector
 from statrl_cli.kernel.arena import alone
 from statrl_cli.kernel.cache import Kernel, plain
 from statrl_cli.kernel.random import Random
@@ -12,8 +13,8 @@ from statrl_cli.learning.context import Context
 STATE = (-0.3, 0.02)
 
 
-def function_of(value, deferred=True, problem="mountain_car"):
-    function = choice("value", value).build(Context(env(problem)), Outputs(3, True, deferred))
+def function_of(value, problem="mountain_car"):
+    function = choice("value", value).build(Context(env(problem)), Outputs(3, True))
     plain(function).prepare(Random(np.array([1], np.uint64)))
     return function
 
@@ -26,8 +27,8 @@ def dense(features, states, problem="mountain_car"):
 
 
 @Kernel
-def gradient_of(copies, state, action):
-    copies.at(0).add_gradient(state, action, 1.0)
+def gradient_of(copies, vector, state, action):
+    copies.at(0).gradient_into(vector, state, action, 1.0)
     return copies.at(0).value(state, action)
 
 
@@ -47,8 +48,10 @@ def test_network_gradients_match_finite_differences(hidden):
     function.weights[function.head :] = np.random.default_rng(0).normal(
         size=len(function.weights) - function.head
     )
-    weights = function.weights.astype(float)
-    assert gradient_of(alone(function), STATE, 1) == pytest.approx(forward(function, weights)[1], abs=1e-5)
+    weights, gradient = function.weights.astype(float), function.new_vector()
+    assert gradient_of(alone(function), gradient, STATE, 1) == pytest.approx(
+        forward(function, weights)[1], abs=1e-5
+    )
     real = np.flatnonzero(weights)  # the padding sits at ReLU's kink
     nudges = 1e-6 * np.eye(len(weights))[real]
     slopes = [
@@ -56,16 +59,17 @@ def test_network_gradients_match_finite_differences(hidden):
         for nudge in nudges
     ]
     assert np.count_nonzero(slopes) > 20
-    assert function.sink[real] == pytest.approx(slopes, abs=1e-4)
+    assert gradient.cells[real] == pytest.approx(slopes, abs=1e-4)
 
 
 def test_a_step_in_place_is_the_gradient_at_the_old_weights():
-    held, moving = (
-        plain(function_of({"type": "mlp", "hidden": [8, 8]}, deferred)) for deferred in (True, False)
-    )
+    held, moving = (plain(function_of({"type": "mlp", "hidden": [8, 8]})) for _ in range(2))
     for function in (held, moving):
         function.weights[function.head :] = 0.5
-        function.move_towards(STATE, 2, 10.0, 0.1)
+    moving.move_towards(STATE, 2, 10.0, 0.1)
+    gradient = held.new_vector()
+    held.gradient_into(gradient, STATE, 2, 1.0)
+    held.ascend(gradient, 10.0 - held.value(STATE, 2), 0.1)
     assert moving.weights == pytest.approx(held.weights, abs=1e-5)
 
 
@@ -73,8 +77,7 @@ def test_adam_matches_the_paper():
     function = plain(function_of({"type": "linear", "features": "inputs", "optimizer": "adam"}))
     weights, mean, square = np.zeros((3, 6))
     for t, gradient in enumerate(np.random.default_rng(0).normal(size=(5, 6)), 1):
-        function.sink[:] = gradient
-        function.apply(0.01)
+        function.ascend(Vector(gradient), 1.0, 0.01)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.999 * square + 0.001 * gradient**2
         weights = weights + 0.01 * mean / (1 - 0.9**t) / (np.sqrt(square / (1 - 0.999**t)) + 1e-8)
     assert function.weights == pytest.approx(weights)

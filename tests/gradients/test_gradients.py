@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from lab import agent_on, choice, column, env, feed, loops, sweep, within_error
+from scipy import stats
 
 from statrl_cli.agents.held import HeldActor
-from statrl_cli.algorithms.gradient.policy_gradient import add_estimate
+from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
+from statrl_cli.algorithms.gradient.policy_gradient import sampled_gradient
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.random_mdp import random_mdp
 from statrl_cli.exact.truth import truth_of
@@ -42,7 +44,21 @@ def test_baselines_by_hand():
     for agent in (given, learned):
         feed(agent, [(0, 0, 2.0)])
         assert agent.actor.function.weights.tolist() == [-2, 2]
-    assert learned.v.value(0) == 4
+    assert learned.baseline.value(0) == 4
+
+
+def test_a_baseline_given_by_state():
+    agent = agent_on(loops(2, 2), type="reinforce", actor="table", alpha=1, baseline={"1": 10})
+    feed(agent, [(0, 0, 2.0), (1, 0, 8.0)])
+    assert agent.actor.function.weights.tolist() == [5, -5, -1, 1]
+
+
+def test_an_episodes_terms_can_be_summed_at_one_theta():
+    agent = agent_on(loops(1, 2), type="reinforce", actor="table", alpha=1, update="episode")
+    for _ in range(2):
+        agent.actor.function.weights[:] = 0
+        feed(agent, [(0, 0, 2.0), (0, 0, 8.0)])
+        assert agent.actor.function.weights.tolist() == [9, -9]
 
 
 def test_actor_critic_by_hand():
@@ -56,7 +72,7 @@ def test_actor_critic_by_hand():
         discount_updates=True,
     )
     feed(agent, [(0, 0, 3.0), (1, 1, 6.0)])
-    assert agent.v.function.weights.tolist() == [3, 4]
+    assert agent.baseline.v.function.weights.tolist() == [3, 4]
     assert agent.actor.function.weights.tolist() == [1, -1, -1, 1]
 
 
@@ -89,24 +105,25 @@ def scatter(function, seed=0):
     ],
 )
 def test_scores_match_finite_differences(problem, value, state, action):
-    actor = plain(actor_for(Context(problem), choice("value", value), 0.7, True, deferred=True))
+    actor = plain(actor_for(Context(problem), choice("value", value), 0.7, True))
     actor.prepare(unseeded())
     scatter(actor.function)
 
+    weights, score = actor.function.weights, actor.new_vector()
+
     def log_probability():
-        actor.apply(0.0)  # forgets what it has cached
+        actor.ascend(score, 0.0, 0.0)  # forgets what it has cached
         if problem.actions is not None:
             return np.log(actor.values(state).at(action))
-        sigma, mean = np.exp(actor.log_sigma.weights[0]), actor.function.values(state).cells[:2]
-        return -np.square(action - mean).sum() / (2 * sigma**2) - 2 * np.log(sigma)
+        mean = actor.function.values(state).cells[:2]
+        return stats.norm.logpdf(action, mean, np.exp(float(weights[-1]))).sum()
 
-    for function in actor.functions():
-        single = function.weights.dtype == np.float32
-        slopes = finite_differences(function.weights, log_probability, 1e-3 if single else 1e-6)
-        actor.apply(0.0)
-        actor.add_score(state, action, 1.0)
-        assert slopes.any()
-        assert function.sink == pytest.approx(slopes, abs=2e-3 * np.abs(slopes).max() if single else 1e-6)
+    single = weights.dtype == np.float32
+    slopes = finite_differences(weights, log_probability, 1e-3 if single else 1e-6)
+    assert log_probability() == pytest.approx(actor.log_probability(state, action))
+    actor.score_into(score, state, action, 1.0)
+    assert slopes.any()
+    assert score.cells == pytest.approx(slopes, abs=2e-3 * np.abs(slopes).max() if single else 1e-6)
 
 
 @pytest.mark.parametrize("preferences", [[1e4, -1e4], [-1e4, 1e4, -np.inf]])
@@ -114,13 +131,13 @@ def test_softmax_stays_finite_at_extreme_preferences(preferences):
     actor = agent_on(loops(1, len(preferences)), type="reinforce", actor="table").actor
     actor.function.weights[:] = preferences
     assert actor.values(0).cells.tolist() == [value == 1e4 for value in preferences]
-    actor.ascend(0, int(np.argmin(preferences[:2])), 1.0, 1.0)
+    actor.ascend_score(0, int(np.argmin(preferences[:2])), 1.0, 1.0)
     assert np.isfinite(actor.function.weights[:2]).all()
 
 
 def held_on(problem, value="table"):
-    held = HeldActor(Context(problem), choice("value", value))
-    held.begin(Trial(0, 0))
+    context = Context(problem)
+    held = HeldActor(context, actor_for(context, choice("value", value)), Trial(0, 0))
     scatter(held.actor.function)
     return held
 
@@ -132,21 +149,18 @@ def test_the_exact_gradient_matches_finite_differences_of_the_exact_value(kind, 
     held, truth = held_on(PROBLEMS[kind], value), truth_of(PROBLEMS[kind])
 
     def start_value():
-        held.step(0.0)
         return truth.model.start @ truth.values(held.policy())
 
     slopes = finite_differences(held.actor.function.weights, start_value, 1e-6)
-    held.step(0.0)
     assert np.abs(slopes).max() > 0.01
-    assert held.exact_gradient() == pytest.approx(slopes, abs=1e-7)
+    assert true_gradient(held) == pytest.approx(slopes, abs=1e-7)
 
 
 def test_the_corridor_gradient_is_the_closed_form():
-    held = HeldActor(
-        Context(env("short_corridor")), choice("value", {"type": "linear", "initial": [np.log(19), 0]})
-    )
-    held.begin(Trial(0, 0))
-    assert held.exact_gradient() == pytest.approx([-75.895, 75.895], abs=1e-3)
+    context = Context(env("short_corridor"))
+    actor = actor_for(context, choice("value", {"type": "linear", "initial": [np.log(19), 0]}))
+    held = HeldActor(context, actor, Trial(0, 0))
+    assert true_gradient(held) == pytest.approx([-75.895, 75.895], abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", PROBLEMS)
@@ -155,12 +169,12 @@ def test_the_corridor_gradient_is_the_closed_form():
 )
 def test_every_estimator_is_unbiased(kind, estimator):
     held, estimates = held_on(PROBLEMS[kind]), []
-    exact = held.exact_gradient()
+    exact = true_gradient(held)
     for draw in range(40):
         moves = collect(held.context, held.actor, 0, 0, episodes=3000, draw=draw)
-        add_estimate(held, estimator, moves, np.sqrt if estimator == "baseline" else None)
-        estimates.append(held.gradient())
-        held.step(0.0)
+        estimates.append(
+            sampled_gradient(held, estimator, moves, np.sqrt if estimator == "baseline" else None)
+        )
     assert within_error(estimates, exact)
     assert not within_error(estimates, 0 * exact)
 
@@ -179,4 +193,4 @@ def test_bias_and_variance_metrics():
 def test_a_gaussian_learns_its_sigma_down_where_noise_only_costs():
     agent = agent_on(env("lqr"), type="reinforce", learn_sigma=True, alpha=0.01)
     feed(agent, [((0.0, 0.0), (2.0, 2.0), -4.0)])
-    assert agent.actor.log_sigma.weights == pytest.approx([0.01 * -4 * (8 - 2)])
+    assert agent.actor.log_sigma() == pytest.approx(0.01 * -4 * (8 - 2))

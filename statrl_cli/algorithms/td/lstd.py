@@ -37,10 +37,10 @@ class IncrementalLstd(KeptSolved):
         x.add_product_to(self.right, 1.0, self.inverse)
         next_x.add_product_to(self.right, -gamma, self.inverse)
         denominator = 1.0 + x.dot(self.left) - gamma * next_x.dot(self.left)
-        delta = reward + gamma * next_x.dot(self.weights()) - x.dot(self.weights())
-        self.add_to_weights(self.left, delta / denominator)
+        delta = reward + gamma * next_x.dot(self.w) - x.dot(self.w)
         for i in range(len(self.left)):
             gain = self.left[i] / denominator
+            self.w[i] += gain * delta
             for j in range(len(self.right)):
                 self.inverse[i, j] -= gain * self.right[j]
 
@@ -69,5 +69,5 @@ def lstd(
         return BatchLstd(**fields, features=x, a=ridge * np.eye(x.size), b=np.zeros(x.size))
     if ridge == 0:
         raise InputError("must be above 0, as the incremental solve starts from I / ridge", ("ridge",))
-    left, right = np.zeros(x.size), np.zeros(x.size)
-    return IncrementalLstd(**fields, features=x, inverse=np.eye(x.size) / ridge, left=left, right=right)
+    w, left, right = v.function.weights, np.zeros(x.size), np.zeros(x.size)
+    return IncrementalLstd(**fields, features=x, w=w, inverse=np.eye(x.size) / ridge, left=left, right=right)
