@@ -110,7 +110,7 @@ def test_a_budget_of_steps():
     }
     curves = sweep(jit=False, **spec, metrics=["episodes_completed", "return", "reward"])["curves"]
     assert column(curves, metric="episodes_completed").tolist() == [0, 1, 1, 2]
-    assert column(curves, metric="return") == pytest.approx([np.nan, -17, -17, -17], nan_ok=True)
+    assert column(curves, metric="return") == pytest.approx([-10, -17, -17, -17])
     assert column(curves, metric="reward").tolist() == [-1] * 4
 
 
