@@ -3,17 +3,23 @@
 import importlib.util
 import time
 import tracemalloc
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.timing import Row, least_cpu
+from statrl_cli.algorithms.planning.policy_iteration import policy_iteration
 from statrl_cli.envs.chains import chain
 from statrl_cli.envs.gridworld import gridworld
 from statrl_cli.envs.model import Model
+from statrl_cli.envs.problem import finite_problem
 from statrl_cli.envs.random_mdp import random_mdp
 from statrl_cli.exact import solvers
 from statrl_cli.exact.backup import sweep, transitions_of
+from statrl_cli.learning.context import Context
+from statrl_cli.learning.estimate import Trial
 
 SWEEPS = 20
 
@@ -52,17 +58,18 @@ def measure() -> Iterator[Row]:
         yield "QuantEcon's sweep over ours", quantecon_seconds(small) / ours, "at least 2"
     yield "a million states over 100,000, time", sweep_seconds(large) / ours, "about 10"
     yield "a million states over 100,000, memory", large_bytes / small_bytes, "about 10"
-    floor = gridworld("\n".join(["." * 300] * 299 + ["S" + "." * 298 + "G"]), slip=0.2).model
+    floor = gridworld("\n".join(["." * 300] * 299 + ["S" + "." * 298 + "G"]), slip=0.2)
     cases = {
-        "a random MDP": (small, 0.99),
-        "a chain": (chain(100_000).model, 0.999),
-        "a slippery grid at gamma 1": (floor, 1.0),
+        "a random MDP": finite_problem(small, gamma=0.99),
+        "a chain": replace(chain(100_000), gamma=0.999),
+        "a slippery grid at gamma 1": floor,
     }
-    for name, (model, gamma) in cases.items():
+    for name, problem in cases.items():
+        rounds = policy_iteration(Context(problem)).rounds(Trial(0, 0))
         began = time.process_time()
-        solvers.best_policy(model, gamma)
+        deque(rounds, maxlen=0)
         yield (
-            f"policy iteration on {name}, {model.states:,} states, seconds",
+            f"policy iteration on {name}, {problem.state_count:,} states, seconds",
             time.process_time() - began,
             "seconds",
         )

@@ -56,6 +56,16 @@ def riccati(q: Array, r: Array, gamma: float) -> tuple[Array, Array]:
     return -gamma * cost / (r + gamma * cost), cost
 
 
+def cost_within(q: Array, r: Array, gamma: float, steps: int) -> Array:
+    """Each coordinate's least cost in so many steps: the same equation, iterated from 0."""
+    cost = np.zeros(len(q))
+    for _ in range(steps):
+        cost, last = q + gamma * cost * r / (r + gamma * cost), cost
+        if (cost <= last).all():
+            break
+    return cost
+
+
 @register("env")
 def lqr(q: Costs = [0.9, 0.1], r: Costs = [0.1, 0.9], start: list[Number] | None = None) -> Problem:  # noqa: B006
     """A regulator with vector actions. The cap is 50 steps, and gamma 0.9.
@@ -74,8 +84,8 @@ def lqr(q: Costs = [0.9, 0.1], r: Costs = [0.1, 0.9], start: list[Number] | None
         raise InputError("q, r and start must have the same length")
     costs, zeros = (shared(q, float), shared(r, float)), (0.0,) * len(q)
 
-    def references(gamma: float) -> dict[str, Any]:
-        gains, cost = riccati(*costs, gamma)
+    def references(gamma: float, cap: int) -> dict[str, Any]:
+        gains, cost = riccati(*costs, gamma)[0], cost_within(*costs, gamma, cap)
         return {"discounted_return": -float(cost @ np.square(first)), "weights": np.diag(gains).ravel()}
 
     return Problem(

@@ -107,7 +107,21 @@ class Model:
 
     @functools.cached_property
     def mean_reward(self) -> Array:
-        return self.pair_means(self.reward)
+        """By state and action. A fair bet is worth exactly 0, in whatever order its outcomes are listed."""
+        means = self.pair_means(self.reward)
+        if self.reward.min() < 0 < self.reward.max():
+            means[np.abs(means) <= 1e-15 * self.pair_means(np.abs(self.reward))] = 0.0
+        return means
+
+    @functools.cached_property
+    def gains_and_loses(self) -> bool:
+        return bool(self.mean_reward.min() < 0 < self.mean_reward.max())
+
+    @functools.cached_property
+    def smallest_reward(self) -> float:
+        """In size, 0 apart: the scale for tolerances, since the largest may be a penalty that is never paid."""
+        sizes = np.abs(self.mean_reward[self.mean_reward != 0])
+        return float(sizes.min()) if len(sizes) else 0.0
 
     @functools.cached_property
     def may_end(self) -> Array:

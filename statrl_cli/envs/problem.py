@@ -88,7 +88,7 @@ class Problem:
     features: Callable[[list[str] | None], Array | OwnEncoder] | None = None  # its own, by their names
     describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
     test_starts: Array | None = None  # where the test episodes of a fitted policy begin
-    references: Callable[..., Any] | None = None  # with no model: from gamma to the optimum, by metric
+    references: Callable[[float, int], Mapping[str, Any]] | None = None  # the optimum, given gamma and a cap
     sources: Callable[[int], str] | None = None  # where the user defined a state, for errors
     holds_gil: bool = False
 

@@ -38,10 +38,9 @@ class Backup(Part):
     def value_under(self, policy: Array, state: int, gamma: float, values: Array) -> float:
         total = 0.0
         for action in range(self.actions):
-            if policy[state, action] > 0.0:
-                total += policy[state, action] * self.action_value(
-                    state * self.actions + action, gamma, values
-                )
+            chance = policy[np.uint64(state), np.uint64(action)]
+            if chance > 0.0:
+                total += chance * self.action_value(state * self.actions + action, gamma, values)
         return total
 
     def sweep(self, gamma: float, old: Array, new: Array, backwards: bool) -> float:

@@ -7,6 +7,7 @@ from statrl_cli.envs.model import Model
 from statrl_cli.exact.backup import backup_of, kernel_backup
 from statrl_cli.kernel.arena import Copies
 from statrl_cli.kernel.cache import Kernel
+from statrl_cli.kernel.compiler import helper
 from statrl_cli.kernel.driver import stop_if_asked
 
 _OUTCOMES_A_SLICE = 20_000_000
@@ -14,6 +15,12 @@ _DENSE_STATES = 400
 _PATIENCE = 300  # steps, after which squaring a small problem's matrix is the quicker way
 _STRIDE = 60  # steps; a multiple of the length of most cycles
 _ROUNDING = 1e-14
+
+
+@helper
+def _lasts(added: Array, surprise: float, gamma: float) -> Array:
+    """Whether a gain will be repeated. One that is not far above its last change is itself dying away."""
+    return (np.abs(added) > 1000.0 * surprise) | (gamma < 1.0)
 
 
 @Kernel
@@ -32,6 +39,8 @@ def _add_steps(copies: Copies, gamma: float, policy: Array, work: Array, steps: 
             )
             work[0, state], work[1, state] = work[2, state], added
         if surprise <= _ROUNDING * largest:
+            for state in range(len(policy)):
+                work[1, state] *= _lasts(work[1, state], surprise, gamma)
             return -(step + 1)
     return steps
 
@@ -125,9 +134,10 @@ def best_capped_values(model: Model, gamma: float, cap: int, epsilon: float = 0.
     while left:
         before, values, left = values, after(_STRIDE, values), left - 1
         expected, added = ratio * added, values - before
-        noise = _ROUNDING * np.abs(values).max()
-        leap = left if np.abs(added - expected).max() <= noise else 0
+        surprise, noise = np.abs(added - expected).max(), _ROUNDING * np.abs(values).max()
+        leap = left if surprise <= noise else 0
         while leap:
+            added *= _lasts(added, surprise, gamma)
             far, last = _geometric(ratio, leap), ratio**leap * added
             landing = values + far * added
             if np.abs(after(_STRIDE, landing - last) - landing).max() <= 10 * (1 + far) * noise:

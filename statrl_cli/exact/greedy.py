@@ -1,10 +1,12 @@
 """Greedy policies. Without discounting, waiting for nothing ties with getting on, but never collects."""
 
+import numpy as np
+
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import Model
 from statrl_cli.exact.backup import backed_up, chain_of
 from statrl_cli.exact.ending import exits, free_loops, lasting, next_towards
-from statrl_cli.exact.solvers import optimal_values, rounding
+from statrl_cli.exact.solvers import optimal_values
 from statrl_cli.learning.choosing import best_actions, evenly, values_under
 
 _NEARLY_ONE = 1 - 1e-6  # counts steps, and stays finite where there is no end
@@ -12,6 +14,11 @@ _NEARLY_ONE = 1 - 1e-6  # counts steps, and stays finite where there is no end
 
 def can_dawdle(model: Model, gamma: float) -> bool:
     return gamma == 1 and not model.horizon and bool(free_loops(model).any())
+
+
+def cancelled(model: Model, q: Array) -> Array:
+    """With an exact 0 where gains and losses cancel, since no tolerance relative to 0 would find those ties."""
+    return np.where(np.abs(q) <= 1e-10 * model.smallest_reward, 0.0, q) if model.gains_and_loses else q
 
 
 def _soonest(model: Model, among: Array) -> Array:
@@ -25,10 +32,11 @@ def greedy_policy(model: Model, gamma: float, q: Array) -> Array:
 
     With something to collect there, only those that end soonest count. With nothing, and no end, only the loops.
     """
+    q = cancelled(model, q)
     tied = best_actions(q)
     if can_dawdle(model, gamma) and (loops := lasting(model, tied & free_loops(model))).any():
-        values, looping = values_under(q, None), loops.any(axis=1)
-        waiting = looping & (values > rounding(values))
+        looping = loops.any(axis=1)
+        waiting = looping & (values_under(q, None) > 0)
         resting = (
             looping & ~waiting & (next_towards(chain_of(model, evenly(tied))[0], exits(model, tied)) < 0)
         )

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import lu_factor, lu_solve
 from scipy.sparse import linalg
 
 from statrl_cli.core.arrays import Array
@@ -10,6 +11,13 @@ from statrl_cli.kernel.driver import stop_if_asked
 _DENSE_STATES = 300
 _NARROW_BAND = 50
 _ITERATIONS = 300
+
+
+def _factorised(system: Array, gains: Array) -> Array:
+    """With the diagonal dominating its column, no rows are exchanged, so a value of 0 comes out as exactly 0."""
+    flipped = bool(system.sum(axis=1).min() > -1e-9)
+    factors = lu_factor(system.T if flipped else system, check_finite=False)
+    return lu_solve(factors, gains, trans=int(flipped), check_finite=False)
 
 
 def _iterated(system: sparse.sparray, gains: Array, guess: Array | None) -> Array | None:
@@ -30,7 +38,7 @@ def solve(moves: sparse.sparray, gains: Array, guess: Array | None = None) -> Ar
     """Factorising is instant on chains and grids, but hopeless on a well-mixed problem, where iterating is quick."""
     count = len(gains)
     if count <= _DENSE_STATES:
-        return np.linalg.solve(np.eye(count) - moves.toarray(), gains)
+        return _factorised(np.eye(count) - moves.toarray(), gains)
     system = (sparse.eye_array(count) - moves).tocsr()
     rows = np.repeat(np.arange(count), np.diff(system.indptr))
     ahead = system.indices - rows

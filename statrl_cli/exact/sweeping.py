@@ -22,7 +22,7 @@ def first_values(truth: Truth) -> Array:
     gain whose cost lies a sweep further on. A real policy's values are never too high.
     """
     model, rewards = truth.model, truth.model.mean_reward
-    if truth.gamma == 1 and not model.horizon and rewards.min() < 0 < rewards.max():
+    if truth.gamma == 1 and not model.horizon and model.gains_and_loses:
         values = truth.optimal_values
         loops = lasting(model, truth.optimal_action_values >= values[:, None] - rounding(values))
         earning = next_towards(chain_of(model, truth.uniform_policy)[0], np.abs(rewards).sum(axis=1) > 0) >= 0
@@ -34,14 +34,11 @@ def first_values(truth: Truth) -> Array:
 class Settling:
     """Follows the largest change of each sweep, and says when the values are within `tolerance` of their limit.
 
-    By default that is a share of the smallest reward, since the largest may be a penalty that is never paid.
     At gamma 1 no change bounds the error, so it allows for episodes of a thousand steps.
     """
 
     def __init__(self, model: Model, gamma: float, tolerance: float | None) -> None:
-        if tolerance is None:
-            sizes = np.abs(model.mean_reward[model.mean_reward != 0])
-            tolerance = SHARE_OF_A_REWARD * sizes.min() if len(sizes) else 0.0
+        tolerance = tolerance or SHARE_OF_A_REWARD * model.smallest_reward
         self._gamma, self._wanted = gamma, tolerance * (1 - gamma if gamma < 1 else 1e-3)
         self._last = sys.float_info.max
 

@@ -17,10 +17,14 @@ from statrl_cli.exact import solvers
 from statrl_cli.exact.backup import backed_up
 from statrl_cli.exact.capped import best_capped_values, capped_values
 from statrl_cli.exact.ending import NeverEnds, make_ending, may_never_end
-from statrl_cli.exact.greedy import greedy_policy
+from statrl_cli.exact.greedy import cancelled, greedy_policy
 from statrl_cli.learning.choosing import evenly
 
 _REMEMBERED_NUMBERS = 2_000_000
+_TOO_LARGE = (
+    f"the rewards can add up to more than a number can hold ({sys.float_info.max:.2g}); "
+    "divide them all by one constant"
+)
 
 
 @contextlib.contextmanager
@@ -53,10 +57,13 @@ def check_values_fit(problem: Problem) -> None:
     sizes = np.abs(model.reward)
     last, repeated = float(sizes.max()), float(sizes.max(where=~model.terminated, initial=0))
     if not math.isfinite(last + steps * repeated):
-        raise InputError(
-            f"rewards as large as {repeated:.3g} can add up to more than a number can hold "
-            f"({sys.float_info.max:.2g}); divide them all by one constant"
-        )
+        raise InputError(_TOO_LARGE)
+
+
+def _finite(values: Array) -> Array:
+    if not np.isfinite(values).all():
+        raise InputError(_TOO_LARGE)
+    return values
 
 
 class Truth:
@@ -64,9 +71,17 @@ class Truth:
         self.problem, self.gamma = problem, problem.gamma
         self.model = problem.known_model("an exact answer")
         self._remembered: dict[Any, Any] = {}
+        self._latest = (b"", b"")
+
+    def _digest(self, policy: bytes) -> bytes:
+        """Questions about one policy come together, and comparing costs far less than hashing."""
+        latest = self._latest
+        if latest[0] != policy:
+            latest = self._latest = (policy, hashlib.sha1(policy).digest())
+        return latest[1]
 
     def _remember(self, what: Any, policy: Array, work_out: Callable[[], Any]) -> Any:
-        key = (what, hashlib.sha1(policy.tobytes()).digest())
+        key = (what, self._digest(policy.tobytes()))
         answer = self._remembered.get(key)
         if answer is None:
             if len(self._remembered) * max(self.model.states, 50) > _REMEMBERED_NUMBERS:
@@ -77,11 +92,11 @@ class Truth:
     @functools.cached_property
     def optimal_values(self) -> Array:
         with naming_states(self.problem, "one can earn rewards for ever from {}"):
-            return solvers.optimal_values(self.model, self.gamma)
+            return _finite(solvers.optimal_values(self.model, self.gamma))
 
     @functools.cached_property
     def optimal_action_values(self) -> Array:
-        return backed_up(self.model, self.gamma, self.optimal_values)
+        return cancelled(self.model, backed_up(self.model, self.gamma, self.optimal_values))
 
     @functools.cached_property
     def optimal_policy(self) -> Array:
@@ -96,7 +111,9 @@ class Truth:
         if policy is None:
             return self.optimal_values
         with naming_states(self.problem, "the policy never ends an episode from {}"):
-            return self._remember("values", policy, lambda: solvers.evaluate(self.model, self.gamma, policy))
+            return self._remember(
+                "values", policy, lambda: _finite(solvers.evaluate(self.model, self.gamma, policy))
+            )
 
     def action_values(self, policy: Array | None) -> Array:
         if policy is None:

@@ -94,7 +94,7 @@ def _measured_by(plan: Plan, name: str) -> Collection[str]:
     if name in _OF_FEATURES:
         return _of_values(plan)
     if plan.problem.model is None and plan.problem.references:
-        known = [key for key in plan.problem.references(plan.problem.gamma) if key != "weights"]
+        known = [key for key in plan.problem.references(plan.problem.gamma, 1) if key != "weights"]
         return [*known, *(TEST + metric for metric in known)]
     return [*_RETURNS, TEST + "return", TEST + "discounted_return", "start_value"]
 
@@ -119,7 +119,7 @@ def reference_of(plan: Plan, name: str) -> Reference | None:
     """None where the line has no meaning for this agent."""
     problem = plan.problem
     if problem.references and name == "optimal":
-        known = problem.references(problem.gamma)
+        known = problem.references(problem.gamma, problem.step_cap)
         found = {
             metric: known[base] for metric in plan.metrics if (base := metric.removeprefix(TEST)) in known
         }

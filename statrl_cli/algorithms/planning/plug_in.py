@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from statrl_cli.agents.planner import PROVIDES, planned
-from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import Count, Flag
 from statrl_cli.core.registry import register
 from statrl_cli.exact.generative import drawn_counts, drawn_rewards
@@ -28,8 +27,6 @@ def plug_in(context: Context, samples: Count = 100, known_rewards: Flag = True) 
     model = context.problem.known_model("a generative model")
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
-        if trial.episodes is not None:
-            raise InputError("plug_in draws single steps, so its budget cannot be episodes; use steps")
         n = samples if trial.steps is None else trial.steps // int(model.allowed.sum())
         if n == 0:
             yield Estimate(action_values=np.where(model.allowed, 0.0, -np.inf), converged=True)
@@ -39,4 +36,4 @@ def plug_in(context: Context, samples: Count = 100, known_rewards: Flag = True) 
         reward = model.mean_reward.ravel()[model.pair] if known_rewards else drawn_rewards(model, counts, rng)
         yield planned(model.with_outcomes(counts / n, reward), context.gamma)
 
-    return Batch(rounds, PROVIDES, default_metric="max_q_error")
+    return Batch(rounds, PROVIDES, default_metric="max_q_error", budgets=("steps", "iterations"))
