@@ -2,7 +2,7 @@
 
 from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.results.expectations import check_expectations
-from statrl_cli.results.outline import foreseen, outline_of
+from statrl_cli.results.outline import ENGINE_TABLES, foreseen, outline_of
 from statrl_cli.results.results import Results
 from statrl_cli.results.select import NoRows, select, unmatched
 from statrl_cli.runner.plan import Plan
@@ -41,7 +41,7 @@ def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> N
         with under("expect", position):
             if entry.table_name in outline.tables:
                 _rehearse_expectation(outline, entry, narrowed=bool(spec.overrides))
-            elif all(plan.traits.online for plan in plans):  # others may add tables of their own
+            elif entry.table_name in ENGINE_TABLES or all(plan.traits.online for plan in plans):
                 raise unknown("table", entry.table_name, outline.tables, ("table",))
 
 

@@ -8,11 +8,13 @@ from statrl_cli.results.manifest import manifest_of
 from statrl_cli.results.results import Results
 from statrl_cli.results.tables import TableMaker
 from statrl_cli.runner.chunk import Chunk
-from statrl_cli.runner.plan import Plan
+from statrl_cli.runner.plan import SNAPSHOTS, Plan
 from statrl_cli.runner.preflight import time_column
 from statrl_cli.runner.schedule import Outcome
 from statrl_cli.spec.spec import Spec
 
+# A batch learner may add tables of its own to these, and only its runs can tell what they hold.
+ENGINE_TABLES = ("summary", "curves", "runs", "run_curves", "states", "references", *SNAPSHOTS, "reference_values", "reference_weights")
 RUNS = 2
 LAST_ROUND = 10**15  # stands for the round in which a learner converges
 
@@ -53,7 +55,7 @@ def _blank_chunk(plan: Plan) -> Chunk:
             points = len(plan.timeline.points if metric in plan.tallied else plan.look_times)
             chunk[f"moments/curve/{metric}"] = _moments(points)
             chunk[f"each/curve/{metric}"] = np.ones((RUNS, points))
-    for table in plan.snapshots.keys() & needs:
+    for table in plan.snapshots.keys() if "states" in needs else plan.snapshots.keys() & needs:
         for time in plan.snapshots[table]:
             if table == "trajectories":
                 chunk |= {f"rows/{time}/{name}": column for name, column in _one_move(plan).items()}
