@@ -14,7 +14,7 @@ points: {count: 30, log: true}
 score: last
 metrics: [policy_value]
 figures:
-  - {kind: heatmap, of: action, x: dealer_card, y: player_sum, panels: [usable_ace, agent]}
+  - {kind: heatmap, of: action, x: dealer_card, y: player_sum, panels: [usable_ace, agent], xticks: {1: A}}
   - {name: learning, where: {agent: Monte Carlo}, title: The true value of the greedy policy, lines: [optimal]}
 expect:
   - {where: {agent: Exact}, value: -0.046556, within: 5e-7, basis: exact}

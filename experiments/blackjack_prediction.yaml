@@ -21,6 +21,7 @@ figures:
     y: player_sum
     panels: episode
     surface: true
+    xticks: {1: A}
   - <<: *surfaces
     name: no_ace
     title: Monte Carlo values of sticking on 20 or 21, with no usable ace

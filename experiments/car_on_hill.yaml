@@ -25,7 +25,7 @@ points: [1, 10, 20, 50]
 metrics: [test_discounted_return]
 figures:
   - {lines: [{value: 0.36, label: optimal}]}
-  - {kind: heatmap, panels: agent}
+  - {kind: heatmap, panels: agent, note: "Random driving reaches only part of the plane, and far from it a fit stays near 0."}
 expect:
   - {where: {agent: Linear 14 by 14}, metric: test_discounted_return, value: 0.25, within: 0.05, basis: published}
   - {where: {agent: Constant 18 by 18}, metric: test_discounted_return, at_least: 0.04, at_most: 0.21, basis: published,

@@ -31,7 +31,11 @@ iterations: 12
 metrics: [wrong_actions, policy_value, iterations, converged]
 figures:
   - {y: wrong_actions, color: regime}
-  - {kind: values, panels: regime, lines: [optimal]}
+  - kind: values
+    title: Fitted values can be far too low, and still rank the actions well
+    note: Each curve is the fit's own estimate, not the true value of its greedy policy.
+    panels: regime
+    lines: [optimal]
 expect:
   - {where: {regime: [4 states, 20 states]}, metric: wrong_actions, statistic: median, value: 0, basis: published}
   - {metric: wrong_actions, statistic: median, by: regime, value: {50 states: 7, "50 states, Gaussians": 1}, within: 1,

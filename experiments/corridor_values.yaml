@@ -15,7 +15,8 @@ figures:
     ylabel: J, the value of the start
     mark_best: true
     prefer: higher
-    lines: [{value: -11.656854, label: best}]
+    lines: [{value: -11.656854, label: "Best: −11.66, at 0.586"}]
+    marks: {0.05: ε-greedy left, 0.95: ε-greedy right}
 expect:
   - {by: policy.probabilities.right, value: {0.05: -82.1053, 0.5: -12, 0.95: -44.2105}, within: 0.00005, basis: exact}
   - {where: {policy.probabilities.right: 0.59}, value: -11.6, within: 0.06, basis: published}

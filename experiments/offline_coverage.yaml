@@ -26,7 +26,14 @@ figures:
     where: {agent: Logged actions only}
     ylim: [-18, -12]
     lines: [optimal, {value: -17, label: top route}]
-  - {name: failures, x: behaviour.epsilon, y: policy_value, xlabel: Chance of a random action in the log}
+  - name: failures
+    title: Trusting actions that were never logged fails on a thin log
+    x: behaviour.epsilon
+    y: policy_value
+    xlabel: Chance of a random action in the log
+    yscale: symlog
+    ylim: [-10_000, -7]
+    lines: [optimal]
 expect:
   - {where: {agent: Logged actions only, behaviour.epsilon: 0}, metric: policy_value, value: -17, basis: exact}
   - {where: {agent: Logged actions only}, metric: policy_value, at_least: -17, basis: exact}

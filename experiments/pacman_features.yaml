@@ -21,7 +21,7 @@ points: [1, 2, 3, 5, 10, 20, 30, 40, 50]
 metrics: [test_won, test_return]
 record: {trajectory: [0, 50], runs: 1, steps: 250}
 figures:
-  - {y: test_won, color: env.maze, percent: true, xscale: linear}
+  - {y: test_won, color: env.maze, colors: {medium: red, large: green}, percent: true, xscale: linear}
   - {kind: replay}
 expect:
   - where: {env.maze: medium}

@@ -19,7 +19,7 @@ points: 20
 metrics: [return, test_won, test_return]
 record: {trajectory: [100, 2000], runs: 1, steps: 100}
 figures:
-  - {y: [return, test_won], color: env.maze}
+  - {y: [return, test_won], color: env.maze, colors: {small: blue, medium: red}}
   - {kind: replay}
 expect:
   - {where: {env.maze: small}, metric: test_won, episode: 2000, at_least: 0.9, basis: published}

@@ -15,7 +15,7 @@ metrics: [episodes_completed]
 record: {trajectory: [8000], runs: 100, steps: 30}
 figures:
   - {y: episodes_completed}
-  - {kind: grid, name: path, title: "The greedy path after 8,000 steps", path: true}
+  - {kind: grid, name: path, title: "Greedy routes after 8,000 steps: many do not yet reach the goal", path: true}
 expect:
   # The book's one run is within about 20 episodes of a typical one.
   - {by: step, value: {4000: 20, 6000: 76, 7850: 170}, within: 20, basis: published}

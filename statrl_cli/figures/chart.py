@@ -1,7 +1,8 @@
 """Curves with bands and theory's lines, in panels: what the figures of curves, values and weights share."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import textwrap
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.collections import FillBetweenPolyCollection, LineCollection
 from matplotlib.lines import Line2D
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.figures import palette, scales
+from statrl_cli.figures import notation, palette, scales
 from statrl_cli.figures.labelling import Trace, label_traces
 from statrl_cli.figures.looks import MOST_NAMED, Look, Looks
 from statrl_cli.figures.page import Page, Panel
@@ -20,6 +21,18 @@ from statrl_cli.figures.theory import TheoryLine
 # Columns of the rows that a chart is given, named so that no axis of a sweep can clash with them.
 Y, LOW, HIGH = "(y)", "(low)", "(high)"
 MOST_MARKERS = 30
+OVERHANG = 0.19
+
+
+@dataclass(frozen=True)
+class _Theory:
+    """A drawn line of theory."""
+
+    name: str
+    height: str
+    panel: Panel
+    trace: Trace
+    sample: Line2D
 
 
 @dataclass
@@ -29,6 +42,7 @@ class Chart:
     identity: the columns that tell curves apart.
     theory: the grey lines of a panel.
     mark: adds to one drawn curve, given its axes, look, rows and their places along x.
+    rename: a curve's name, given its look.
     """
 
     page: Page[Any]
@@ -39,12 +53,15 @@ class Chart:
     theory: Callable[[Panel], list[TheoryLine]]
     panel_columns: Sequence[str] = ()
     mark: Callable[[Any, Look, pd.DataFrame, Array], None] | None = None
+    rename: Callable[[Look], str] = lambda look: look.label
+    percent: bool = False
     markers: bool = False
     scatter: bool = False
     log_x: bool = False
     x_name: str | None = None  # what x measures, if its column's name does not say
     _traces: dict[int, list[Trace]] = field(default_factory=dict)
-    _theory_key: dict[str, Line2D] = field(default_factory=dict)
+    _theories: list[_Theory] = field(default_factory=list)
+    _keyed: set[str] = field(default_factory=set)  # the labels that the legend stands for
 
     def draw(self) -> list[Panel]:
         page, entry = self.page, self.page.entry
@@ -54,8 +71,14 @@ class Chart:
         self._dots = self.scatter or self._categories is not None
         self.markers &= self.rows[self.x].nunique() <= MOST_MARKERS
         self._looks = Looks(
-            page, self.rows, identity, entry.color or ("agent" if self.x == "agent" else None), entry.style
+            page,
+            self.rows,
+            identity,
+            entry.color or ("agent" if self.x == "agent" else None),
+            entry.style,
+            entry.colors,
         )
+        self._looks.each = [replace(look, label=self.rename(look)) for look in self._looks.each]
         self._panels = page.panels(self.rows, split)
         first_of_metric: dict[Any, Any] = {}
         for panel in self._panels:
@@ -101,7 +124,7 @@ class Chart:
             nudge = (rivals.index(look) - (len(rivals) - 1) / 2) * min(0.12, 0.7 / len(rivals))
             traces.append(self._draw_curve(axes, look, curve, span, nudge))
         for prediction in self.theory(panel):
-            traces.append(self._draw_prediction(axes, prediction, span, log_x))
+            traces.append(self._draw_prediction(panel, prediction, span, log_x))
         if rows[Y].isna().all():
             axes.text(0.5, 0.6, self._why_empty(), transform=axes.transAxes, ha="center", color=palette.GREY)
         scales.make_room(axes, traces, entry.yscale == "log")
@@ -115,6 +138,8 @@ class Chart:
         scales.set_scale(
             axes, "y", entry.yscale == "log" and rows[Y].notna().any(), rows[Y].dropna().to_numpy()
         )
+        if entry.yscale == "symlog":
+            scales.set_signed_log(axes)
 
     def _category(self, name: Any) -> Any:
         return self.page.describe({"agent": name}) if self.x == "agent" else name
@@ -145,9 +170,7 @@ class Chart:
                 LineCollection(runs, colors=[look.colour], linewidths=style.thin_line, alpha=opacity)
             )
         elif apart:
-            size = (4.5 if self.markers else 2) * style.line
-            solid = {"linestyle": "none", "markerfacecolor": look.colour, "markersize": size}
-            axes.plot(x, y, **look.line(True) | solid, alpha=0.4 if "run" in curve else 1)
+            axes.plot(x, y, **self._dot(look), alpha=0.4 if "run" in curve else 1)
         else:
             lone = np.isfinite(y).sum() == 1
             width = max(style.thin_line, 0.75 * style.line) if len(x) > 200 else style.line
@@ -155,6 +178,10 @@ class Chart:
         band: tuple[Array, ...] = ()
         if LOW in curve and curve[LOW].notna().any():
             low, high = curve[LOW].to_numpy(float), curve[HIGH].to_numpy(float)
+            if (
+                self.percent and not ((y < 0) | (y > 1)).any()
+            ):  # a t interval knows nothing of a share's limits
+                low, high = low.clip(0, 1), high.clip(0, 1)
             if self.page.entry.yscale == "log":  # a band that reaches 0 would drag the axis down with it
                 low = np.where(low > 0, low, np.nanmin(y, initial=np.inf) / 2)
             if apart or len(x) == 1:
@@ -170,7 +197,41 @@ class Chart:
         thick = 2.2 * style.line if self.markers else 0.5 * style.line
         return Trace(x, y, look.label, palette.shade(look.colour, 0.25), band=band, thickness=thick)
 
-    def _draw_prediction(self, axes: Any, prediction: TheoryLine, span: Array, log_x: bool) -> Trace:
+    def _dot(self, look: Look) -> dict[str, Any]:
+        size = (4.5 if self.markers else 2) * self.page.style.line
+        return look.line(True) | {"linestyle": "none", "markerfacecolor": look.colour, "markersize": size}
+
+    def _y_span(self, axes: Any, level: float) -> float:
+        """About how much the y axis will span, with this level on it."""
+        limits = self.page.entry.ylim
+        if limits and None not in limits:
+            return float(np.ptp(limits) / (100 if self.percent else 1))
+        heights = np.concatenate([[level], *(trace.y for trace in self._traces[id(axes)])])
+        return float(np.ptp(heights[np.isfinite(heights)]))
+
+    def _is_covered(self, axes: Any, prediction: TheoryLine) -> bool:
+        """Whether it is a level along which a curve with markers runs for most of its way."""
+        if (
+            prediction.slope
+            or self._dots
+            or not self.markers
+            or self.page.entry.yscale not in (None, "linear")
+        ):
+            return False
+        reach = 0.01 * self._y_span(axes, prediction.y)
+        curves = [trace.y for trace in self._traces[id(axes)] if not trace.theory and len(trace.y) > 2]
+        return any((np.abs(y - prediction.y) <= reach).mean() > 0.8 for y in curves)
+
+    def _draw_prediction(self, panel: Panel, prediction: TheoryLine, span: Array, log_x: bool) -> Trace:
+        axes = panel.axes
+        covered = prediction.x is None and self._is_covered(axes, prediction)
+        if covered:  # it sticks out to the right, to be seen and named there
+            span = np.array(
+                [
+                    span[0],
+                    span[1] * (span[1] / span[0]) ** OVERHANG if log_x else span[1] + OVERHANG * np.ptp(span),
+                ]
+            )
         if prediction.x is None:
             x = (np.geomspace if log_x else np.linspace)(span[0], span[1], 100)
             with np.errstate(all="ignore"):
@@ -185,16 +246,42 @@ class Chart:
             reach = 0.35 * np.diff(np.unique(x)).min(initial=1)
             x, y = (x[:, None] + [-reach, reach, np.nan]).ravel(), y.repeat(3)
         axes.plot(x, y, zorder=1.9 if self.markers else 2.2, **line)
-        self._theory_key[prediction.label] = Line2D([], [], **line)
-        return Trace(x, y, prediction.label, palette.GREY, theory=True)
+        height = ""
+        if prediction.numbered:
+            height = notation.height(prediction.y, self._y_span(axes, prediction.y), self.percent)
+        label = ": ".join(filter(None, [prediction.name, height]))
+        if covered:
+            clear = round(len(x) * (1 + OVERHANG / 2) / (1 + OVERHANG))
+            x, y, label = x[clear:], y[clear:], textwrap.fill(label, 14)
+        trace = Trace(x, y, label, palette.GREY, theory=True, stub=covered)
+        self._theories.append(
+            _Theory(prediction.name or height, height, panel, trace, Line2D([], [], **line))
+        )
+        return trace
+
+    def _key_theories(self, labels: Collection[str]) -> None:
+        """A legend speaks for all panels, so heights that differ between them go to the footer."""
+        for name in dict.fromkeys(line.name for line in self._theories if line.trace.label in labels):
+            lines = [line for line in self._theories if line.name == name]
+            self._keyed |= {line.trace.label for line in lines}
+            alike = len({line.height for line in lines}) == 1
+            self.page.legend[lines[0].trace.label if alike else name] = lines[0].sample
+            if not alike:
+                each = [f"{line.height} ({self._about(line.panel)})" for line in lines if line.height]
+                self.page.note(f"{name}: {'; '.join(each)}.")
+
+    def _about(self, panel: Panel) -> str:
+        settings = self.page.describe({name: one for name, one in panel.keys.items() if name != "metric"})
+        return ", ".join(filter(None, [self.y_label(panel) * ("metric" in panel.keys), settings]))
 
     def finish(self) -> None:
         """Name the curves where they separate; what cannot be named so goes in a legend beside the panels."""
         page = self.page
-        curves = self._looks.legend(self.markers or self._dots)
+        curves = self._looks.legend(self._dot if self._dots else lambda look: look.line(self.markers))
         crowded = len(self._panels) > 1 or len(self._looks.each) > 8 or "run" in self.rows
         if crowded or self._dots:
-            page.legend |= curves | (self._theory_key if self.scatter else {})
+            page.legend |= curves
+            self._key_theories([line.trace.label for line in self._theories if self.scatter])
         while True:
             page.arrange()
             for size in np.linspace(0.95 * page.style.font, page.style.small_font, 3)[
@@ -203,17 +290,19 @@ class Chart:
                 if not (missed := self._label(size)):
                     return
             if all(trace.theory for trace in missed):
-                page.legend |= {trace.label: self._theory_key[trace.label] for trace in missed}
+                self._key_theories([trace.label for trace in missed])
             else:
                 page.legend = curves | page.legend
+                self._keyed |= {trace.label for trace in missed if not trace.theory}
 
     def _label(self, size: float) -> list[Trace]:
         """Label all that the legend lacks; or else nothing, and give the traces that found no place."""
-        many, legend = len(self._looks.each) > MOST_NAMED, self.page.legend
+        many, legend = len(self._looks.each) > MOST_NAMED, {*self.page.legend, *self._keyed}
         before, missed = [len(panel.axes.texts) for panel in self._panels], []
         for panel in self._panels:
             traces = self._traces[id(panel.axes)]
             wanted = [one for one in traces if one.label not in ("", *legend) and (one.theory or not many)]
+            wanted.sort(key=lambda trace: not trace.stub)
             missed += label_traces(panel.axes, traces, wanted, size)
         for panel, count in zip(self._panels, before) if missed else ():
             for text in panel.axes.texts[count:]:

@@ -11,14 +11,16 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.core.metric import Better
 from statrl_cli.core.wording import counted
-from statrl_cli.figures import footer
+from statrl_cli.figures import footer, notation, palette
+from statrl_cli.figures.caveats import note_caveats
 from statrl_cli.figures.chart import HIGH, LOW, Chart, Y
 from statrl_cli.figures.looks import Look
-from statrl_cli.figures.notation import percentage
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.rows import is_numeric, levels, matching
 from statrl_cli.figures.scales import spaced_by_ratios
 from statrl_cli.figures.theory import TheoryLine, check_lines, predictions
+from statrl_cli.figures.tuning import note_tuning
+from statrl_cli.results.select import select, unmatched
 from statrl_cli.spec.figures import Curves
 
 MOST_RUNS = 30
@@ -38,23 +40,33 @@ def draw_curves(page: Page[Curves]) -> None:
     numeric = is_numeric(rows[x])
     _note_statistics(page, rows, timed, "bands" if numeric else "bars")
     _check_options(page, rows, timed)
+    note_tuning(page, levels(rows["agent"]))
+    counted_in = {name: wanted for name, wanted in entry.where.items() if name in [*results.keys, x]}
+    note_caveats(
+        page,
+        matching(results["curves" if timed else "summary"], counted_in | {"metric": levels(rows["metric"])}),
+    )
     if timed and entry.smooth > 1:
         rows = _smoothed(page, rows)
 
     def theory(panel: Panel) -> list[TheoryLine]:
         keys = {"metric": rows["metric"].iloc[0]} | panel.keys
-        return predictions(page, keys, results.tables.get("references"), x, entry.percent)
+        return predictions(page, keys, results.tables.get("references"), x)
 
     def y_label(panel: Panel) -> str:
         return page.metric_label(panel.keys.get("metric", rows["metric"].iloc[0]))
 
     places = rows[x].dropna().to_numpy(float) if numeric else np.zeros(0)
     log_x = spaced_by_ratios(places[places > 0] if timed else places)
-    mark = None if timed else functools.partial(_mark_points, page)
-    chart = Chart(page, rows, x, results.keys, y_label, theory, ["metric"], mark, markers=True, log_x=log_x)
+    for error in unmatched(rows, {x: list(entry.marks)}, [x] * bool(entry.marks and not page.overridden)):
+        page.doubt(InputError(str(error), ("marks",)))
+    chart = Chart(page, rows, x, results.keys, y_label, theory, ["metric"], markers=True, log_x=log_x)
+    chart.mark, chart.percent = functools.partial(_mark_points, chart), entry.percent
     for panel in chart.draw():
         if entry.percent:
-            panel.axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: percentage(round(share, 12))))
+            panel.axes.yaxis.set_major_formatter(
+                FuncFormatter(lambda share, _: notation.percentage(round(share, 12)))
+            )
             if entry.ylim:
                 panel.axes.set_ylim([end and end / 100 for end in entry.ylim])
         if timed and not (entry.ylim or entry.yscale or entry.panels or entry.percent):
@@ -167,7 +179,23 @@ def moving_average(values: Array, width: int) -> Array:
     return (sums[last + 1] - sums[first]) / (last + 1 - first)
 
 
-def _mark_points(page: Page[Curves], axes: Any, look: Look, curve: pd.DataFrame, x: Array) -> None:
+def _mark_points(chart: Chart, axes: Any, look: Look, curve: pd.DataFrame, x: Array) -> None:
+    page = chart.page
+    if chart.x != page.results.time:
+        _mark_settings(page, axes, look, curve, x)
+    for wanted, text in page.entry.marks.items():
+        at = curve.index.isin(select(curve, {chart.x: wanted}).dropna(subset=Y).index)
+        for point in zip(x[at], curve[Y][at]):
+            left = point[0] <= np.median(x)
+            axes.plot(*point, "o", color=look.colour, markersize=4 * page.style.line, zorder=3)
+            place = {"textcoords": "offset fontsize", "ha": "left" if left else "right", "va": "center"}
+            words = f"{text}: {notation.height(point[1], np.ptp(curve[Y].dropna()), chart.percent)}"
+            axes.annotate(
+                words, point, (0.9 if left else -0.9, 0), color=palette.shade(look.colour, 0.5), **place
+            )
+
+
+def _mark_settings(page: Page[Curves], axes: Any, look: Look, curve: pd.DataFrame, x: Array) -> None:
     """A cross where runs diverged, and a solid circle on the best of the other points."""
     y, size = curve[Y].to_numpy(float), 5.5 * page.style.line
     struck = curve["diverged"].to_numpy() > 0 if "diverged" in curve else np.zeros(len(y), bool)

@@ -7,16 +7,16 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.wording import counted
 from statrl_cli.figures import footer, palette
-from statrl_cli.figures.episodes import episodes_of
+from statrl_cli.figures.episodes import Route, episodes_of
 from statrl_cli.figures.gridmap import GridMap, aspect_of, layout_of
-from statrl_cli.figures.looks import Looks
+from statrl_cli.figures.looks import Look, Looks
 from statrl_cli.figures.notation import MINUS
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import exactly, matching, varying
@@ -149,6 +149,17 @@ def _draw_arrows(grid: GridMap, rows: pd.DataFrame, inks: dict[str, str], shape:
     grid.axes.add_collection(drawn)
 
 
+def _draw_the_rest(page: Page[Grid], grid: GridMap, look: Look, episodes: list[Route]) -> None:
+    """A route that most runs do not take must not stand for them all."""
+    page.note("Faint lines are the other routes that arrive, and crosses are where the rest were cut.")
+    routes = [grid.centres(list(states)) for states in {one.states: 0 for one in episodes if one.terminated}]
+    faint = {"colors": [look.colour], "alpha": 0.22, "linewidths": page.style.thin_line, "zorder": 4}
+    grid.axes.add_collection(LineCollection(routes, **faint))
+    stuck = grid.centres([one.states[-1] for one in episodes if not one.terminated])
+    cross = {"marker": "x", "markersize": 4 * page.style.line, "markeredgewidth": page.style.line}
+    grid.axes.add_line(Line2D(*(stuck + 0.25).T, linestyle="none", color=look.colour, alpha=0.5, **cross))
+
+
 def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFrame, panel: str) -> None:
     each = [(look, own) for look in looks.each if len(own := exactly(rows, looks.columns, look.keys))]
     page.note("Each path is the most common greedy route among those that arrive.")
@@ -175,3 +186,5 @@ def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFram
         }
         tip = points[-1] - 0.3 * last_move / (np.hypot(*last_move) or 1)
         grid.axes.annotate("", tip, points[-2], arrowprops=head, zorder=5)
+        if len(each) == 1 and 2 * count < len(episodes):
+            _draw_the_rest(page, grid, look, episodes)

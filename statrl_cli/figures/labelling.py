@@ -20,6 +20,7 @@ class Trace:
     label: str
     colour: Any
     theory: bool = False
+    stub: bool = False  # it has little room for its label, and so the first pick
     band: tuple[Array, ...] = ()
     thickness: float = 0.0  # in points, from the middle of the line to the edge of its markers
 

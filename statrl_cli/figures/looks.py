@@ -1,6 +1,6 @@
 """How each curve of a figure looks and is named."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
+from statrl_cli.core.errors import InputError
 from statrl_cli.figures import palette
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, is_numeric, levels, spread, varying
+from statrl_cli.results.select import select, unmatched
 
 MOST_CURVES = 60
 MOST_NAMED = 12
@@ -40,6 +42,7 @@ class Looks:
         columns: Sequence[str],
         color: str | None = None,
         style: str | None = None,
+        chosen: Mapping[str, str] | None = None,
     ) -> None:
         for key, name in (("color", color), ("style", style)):
             if name is not None:
@@ -56,6 +59,13 @@ class Looks:
         if len(shown) < len(found):
             page.note(f"{len(shown)} of {len(found):,} curves are drawn; choose with where.")
         self._colours = self._colours_of(rows[self._by])
+        self._dashes = {level: rank for rank, level in enumerate(self._colours)}
+        for wanted, colour in (chosen or {}).items():
+            for error in unmatched(rows, {self._by: wanted}, [self._by] * (not page.overridden)):
+                page.doubt(InputError(str(error), ("colors", wanted)))
+            for level in levels(select(rows, {self._by: wanted})[self._by]):
+                self._colours[level] = palette.NAMED[colour]
+                self._dashes[level] = palette.COLOURS.index(palette.NAMED[colour])
         self._patterns = combinations(pd.DataFrame(shown, columns=self.columns), self._rest)
         self._shaded = self._by == "agent" and len(self._rest) == 1 and is_numeric(rows[self._rest[0]])
         untitled = not (page.entry.title or page.results.spec.get("title")) and rows["agent"].nunique() == 1
@@ -82,9 +92,7 @@ class Looks:
         elif self._rest:
             pattern = self._patterns.index({name: keys[name] for name in self._rest if name in keys})
         else:
-            pattern = (
-                list(self._colours).index(level) if level in self._colours and len(shown) <= MOST_NAMED else 0
-            )
+            pattern = self._dashes.get(level, 0) if len(shown) <= MOST_NAMED else 0
         label = self._page.describe({name: keys[name] for name in self._named if name in keys})
         return Look(
             keys,
@@ -93,7 +101,7 @@ class Looks:
             pattern,
         )
 
-    def legend(self, markers: bool = False) -> dict[str, Any]:
+    def legend(self, drawn: Callable[[Look], dict[str, Any]] = Look.line) -> dict[str, Any]:
         """Each curve by name, or for many curves, a key to the colours and one to the dashes."""
         looks = self.each
         if self._by not in self._named and len(self._colours) > 1:  # the axis or the panel names the colours
@@ -106,4 +114,4 @@ class Looks:
                 looks += [
                     Look(keys, self._page.describe(keys), palette.INK, index) for index, keys in patterns
                 ]
-        return {look.label: Line2D([], [], **look.line(markers)) for look in looks if look.label}
+        return {look.label: Line2D([], [], **drawn(look)) for look in looks if look.label}

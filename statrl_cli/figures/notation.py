@@ -2,7 +2,7 @@
 # ruff: noqa: RUF001
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -43,6 +43,7 @@ _IN_ALGORITHMS = {
     "lstd": "LSTD",
     "sarsa": "Sarsa",
     "reinforce": "REINFORCE",
+    "sgd": "SGD",
 }
 REFERENCES = {
     "optimal": "Optimal",
@@ -59,10 +60,7 @@ def power(base: int, exponent: int) -> str:
 
 
 def number(value: float, digits: int = 6) -> str:
-    """Short, with a true minus sign, and small powers of two as such."""
-    mantissa, exponent = math.frexp(value)
-    if mantissa == 0.5 and exponent < -5:
-        return power(2, exponent - 1)
+    """Short, with a true minus sign."""
     if value == 0 or 1e-3 <= abs(value) < 1e6 or not math.isfinite(value):
         text = f"{value + 0:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0:,.{digits}g}"
     else:
@@ -75,8 +73,32 @@ def percentage(share: float) -> str:
     return number(100 * share, 3) + "%"
 
 
-def text_of(value: Any) -> str:
-    return number(float(value), 4) if isinstance(value, Real) and not isinstance(value, bool) else str(value)
+def height(value: float, span: float, percent: bool = False) -> str:
+    """With the digits to place it within a hundredth of an axis that spans so much."""
+    if percent:
+        return height(100 * value, 100 * span) + "%"
+    digits = (
+        math.floor(math.log10(abs(value))) - math.floor(math.log10(span)) + 3 if value and span > 0 else 3
+    )
+    return number(value, min(max(digits, 3), 6))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def text_of(value: Any, among: Iterable[Any] = ()) -> str:
+    """Settings that are all powers of two are all written so, if any is too small to be written in full."""
+    if not _is_number(value):
+        return str(value)
+    parts = [math.frexp(one) for one in (value, *among) if _is_number(one) and one != 0]
+    if value and all(half == 0.5 for half, _ in parts) and min(exponent for _, exponent in parts) < -4:
+        return power(2, parts[0][1] - 1)
+    return number(float(value), 4)
+
+
+def symbol(parameter: str) -> str:
+    return _PARAMETERS[parameter][1]
 
 
 def _words(name: str) -> str:
@@ -101,11 +123,11 @@ def axis_label(name: str, own: Mapping[str, str]) -> str:
     return words[:1].upper() + words[1:]
 
 
-def setting(column: str, value: Any, own: Mapping[str, str]) -> str:
-    """One level of a column, as it reads in a legend or above a panel."""
-    last = column.rpartition(".")[2]
+def setting(column: str, value: Any, own: Mapping[str, str], among: Iterable[Any] = ()) -> str:
+    """One level of a column, as it reads in a legend or above a panel. `among` are the others."""
+    last, text = column.rpartition(".")[2], text_of(value, among)
     if column in own:
-        return f"{own[column]} = {text_of(value)}"
+        return f"{own[column]} = {text}"
     if column in ("agent", "regime"):
         return str(value)
     if column == "usable_ace":
@@ -115,5 +137,5 @@ def setting(column: str, value: Any, own: Mapping[str, str]) -> str:
     if column in ("episode", "step"):
         return f"after {counted(value, column)}"
     if last in _PARAMETERS:
-        return f"{_PARAMETERS[last][1]} = {text_of(value)}"
-    return f"{_words(last)}{': ' if isinstance(value, str) else ' = '}{text_of(value)}"
+        return f"{symbol(last)} = {text}"
+    return f"{_words(last)}{': ' if isinstance(value, str) else ' = '}{text}"

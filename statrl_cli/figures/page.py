@@ -27,6 +27,7 @@ from statrl_cli.spec import figures as entries
 
 Entry = TypeVar("Entry", bound=entries.Figure)
 MOST_PANELS = 20
+MOST_NAMED_COLOURS = 14
 
 
 class LeftOut(NoRows):
@@ -53,7 +54,8 @@ class Page(Generic[Entry]):
         self.overridden = bool(results.manifest.get("overrides"))  # so rows that the entry names may be gone
         self.figure = Figure()
         self.canvas = FigureCanvasAgg(self.figure)
-        self.footer: list[str] = []
+        self.footer: list[str] = [entry.note] if entry.note else []
+        self.limits: set[int] = set()  # the iterations whose estimates are the exact answer
         self.legend: dict[str, Artist] = {}
         self._frame: list[Artist] = []
         self._size = (style.width, style.height)
@@ -114,7 +116,12 @@ class Page(Generic[Entry]):
     def describe(self, keys: Keys) -> str:
         if (agent := keys.get("agent")) and self.results.manifest["agents"].get(agent) == agent:
             keys = keys | {"agent": notation.algorithm_name(agent)}  # the spec gave it no label
-        return ", ".join(notation.setting(name, value, self.entry.labels) for name, value in keys.items())
+        return ", ".join(self._setting(name, value) for name, value in keys.items())
+
+    def _setting(self, column: str, value: Any) -> str:
+        among = self.results["summary"][column].dropna().unique() if column in self.results.keys else ()
+        text = notation.setting(column, value, self.entry.labels, among)
+        return f"Converged ({text})" if column == "iteration" and value in self.limits else text
 
     def panels(
         self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None = None, **options: Any
@@ -205,11 +212,17 @@ class Page(Generic[Entry]):
         if self.entry.ylim:
             panel.axes.set_ylim(*self.entry.ylim)
 
-    def colour_bar(self, scale: ScalarMappable, panels: list[Panel], label: str) -> None:
+    def colour_bar(
+        self, scale: ScalarMappable, panels: list[Panel], label: str, names: Sequence[str] = ()
+    ) -> None:
+        """`names` are for a scale whose numbers are their ranks."""
         bar = self.figure.colorbar(scale, ax=[panel.axes for panel in panels], fraction=0.03, pad=0.02)
         self._has_bar = True  # so the maps close up, and the bar stays beside them
         bar.set_label(label)
-        bar.set_ticks(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        if ranks := spread(range(len(names)), MOST_NAMED_COLOURS):
+            bar.set_ticks(ranks, labels=[names[rank] for rank in ranks])
+        else:
+            bar.set_ticks(MaxNLocator(5, steps=[1, 2, 5, 10]))
         bar.outline.set_visible(False)
 
     def arrange(self) -> None:
@@ -239,6 +252,7 @@ class Page(Generic[Entry]):
             legend = self._legend(beside)
             self._frame.append(legend)
             legend_width, legend_height = self._inches(legend)
+            height = max(height, legend_height + margin) if beside else height
             right, under_title = (legend_width + margin, 0) if beside else (0, legend_height + margin)
         total = height + above + under_title + below
         figure.set_size_inches(width, total)
@@ -272,7 +286,7 @@ class Page(Generic[Entry]):
         room, letters = self._size[0] - 1.2 * self.style.em, len(words)
         while (taken := self._inches(text)[0]) > room and letters > 10:
             letters = min(letters - 1, int(letters * room / taken))
-            text.set_text(textwrap.fill(words, letters, max_lines=8))
+            text.set_text(textwrap.fill(words, letters, max_lines=16))
         return text
 
     def _inches(self, artist: Artist) -> tuple[float, float]:

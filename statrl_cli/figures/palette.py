@@ -2,18 +2,20 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import Colormap, ListedColormap, Normalize, to_rgb
 
 from statrl_cli.core.arrays import Array
+from statrl_cli.spec.figures import Colour
 
 # Okabe and Ito's palette, then three of Paul Tol's muted colours.
 BLUE, RED, GREEN, PINK, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 INDIGO, WINE, OLIVE = "#332288", "#882255", "#999933"
 COLOURS = (BLUE, RED, GREEN, PINK, ORANGE, INDIGO, SKY, WINE, OLIVE)
+NAMED = dict(zip(get_args(Colour), COLOURS))
 INK, GREY = "#222222", "#6b6b6b"
 
 DASHES = ("-", (0, (6, 1.2)), (0, (1, 1.1)), (0, (5, 1.2, 1, 1.2)), (0, (3, 1, 1, 1, 1, 1)), (0, (2.4, 1)))

@@ -1,5 +1,6 @@
 """The scale and ticks of an axis."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,10 @@ class _DecadeTicks(LogLocator):
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         low, high = sorted((vmin, vmax))
-        if high < 4 * low:
+        if high < 4 * low or low <= 0:
             return MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
-        self.set_params(subs=(1, 2, 5) if high < 80 * low else (1,))
+        decades = np.floor(np.log10(high)) - np.ceil(np.log10(low)) + 1
+        self.set_params(subs=(1, 2, 5) if decades < 3 else (1,))
         return super().tick_values(vmin, vmax)
 
 
@@ -47,7 +49,7 @@ def set_scale(axes: Any, which: str, log: bool, points: Array, whole: bool = Fal
         axes.set(**{f"{which}scale": "log"})
         axis.set_major_locator(_DecadeTicks(numticks=8))
         axis.set_minor_formatter(NullFormatter())
-        if which == "x" and len(distinct) > 1 and (np.log2(distinct) % 1 == 0).all():
+        if which == "x" and len(distinct) > 1 and (np.frexp(distinct)[0] == 0.5).all():
             axis.set_major_locator(FixedLocator(distinct.tolist(), nbins=8))
             axis.set_minor_locator(NullLocator())
     else:
@@ -69,7 +71,7 @@ class _LogTicks(_Ticks):
         tens = np.log10(np.clip(values, 1e-300, None))
         if (low <= 1e-4 or high >= 1e6) and np.allclose(tens, tens.round()):
             return [power(10, round(exponent)) for exponent in tens]
-        return list(map(number, values))
+        return [text_of(value, values) for value in values]
 
 
 class _EvenTicks(_Ticks):
@@ -84,6 +86,21 @@ class _EvenTicks(_Ticks):
         if not 1e-3 <= np.abs(values).max() < 1e7:
             return list(map(number, rounded))
         return [f"{value:,.{max(decimals, 0)}f}".replace("-", MINUS) for value in rounded]
+
+
+def add_ticks(axis: Any, names: Mapping[float, str]) -> None:
+    """Named ticks, beside the usual ones."""
+    if names:
+        low, high = sorted(axis.get_view_interval())
+        usual = {place: number(place) for place in axis.get_majorticklocs()}
+        ticks = {place: text for place, text in (usual | dict(names)).items() if low <= place <= high}
+        axis.set_ticks(list(ticks), list(ticks.values()))
+
+
+def set_signed_log(axes: Any) -> None:
+    """A y axis that is logarithmic on either side of 0, and linear within 1 of it."""
+    axes.set_yscale("symlog", linthresh=1, subs=range(2, 10))
+    axes.yaxis.set_major_formatter(_Ticks())
 
 
 def make_room(axes: Any, traces: list[Trace], log: bool) -> None:
@@ -106,7 +123,7 @@ def make_room(axes: Any, traces: list[Trace], log: bool) -> None:
 
 
 def set_categories(page: Page[Any], axes: Any, names: list[Any], panels: int) -> None:
-    shown = spread(list(enumerate(map(text_of, names))), max(6, 24 // panels))
+    shown = spread(list(enumerate(text_of(name, names) for name in names)), max(6, 24 // panels))
     room = 0.8 * page.style.width / min(panels, 3) / len(shown)
     longest_word = max(len(word) for _, name in shown for word in name.split() or [""])
     slanted = 0.62 * page.style.em * longest_word > room

@@ -26,6 +26,7 @@ def by_state(page: Page[Any], table: str) -> pd.DataFrame:
     if (layout := page.results.tables.get("states")) is not None:
         shared = [name for name in [*page.results.keys, "state"] if name in layout]
         rows = rows.merge(layout[[*shared, *(name for name in layout if name not in rows)]], on=shared)
+    page.limits = _limits(page)
     rows = page.narrowed(rows, also=[page.results.time])
     named = [
         *entry.where,
@@ -36,6 +37,16 @@ def by_state(page: Page[Any], table: str) -> pd.DataFrame:
         rows = rows[rows["time"] == rows["time"].min()]
         page.note("Shown for the first step of the horizon.")
     return rows
+
+
+def _limits(page: Page[Any]) -> set[int]:
+    values = page.results.tables.get("values")
+    if values is None or "iteration" not in values:
+        return set()
+    last = values.groupby(page.results.keys, dropna=False)["iteration"].transform("max")
+    close = (values["value"] - values["exact"]).abs() <= 1e-4 * values["exact"].abs().max()
+    settled = (close & (values["iteration"] == last)).groupby(values["iteration"]).all()
+    return set(settled.index[settled])
 
 
 def with_intervals(rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statrl_cli.core.errors import InputError, under
-from statrl_cli.figures.notation import REFERENCES, number, percentage
+from statrl_cli.figures.notation import REFERENCES, number
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, exactly, levels, matching, spread, varying
 from statrl_cli.results.select import select, unmatched
@@ -18,13 +18,14 @@ MOST_ANSWERS = 12
 
 @dataclass(frozen=True)
 class TheoryLine:
-    """A value for each `x`; or with no `x`, the line y * x ** slope."""
+    """A value for each `x`; or with no `x`, the line y * x ** slope. A `numbered` one says its height."""
 
-    label: str
+    name: str
     y: Any
     x: pd.Series | None = None
     slope: float = 0.0
     pattern: int = 0
+    numbered: bool = False
 
 
 class NoAnswer(InputError):
@@ -53,23 +54,20 @@ def check_lines(page: Page[Any], rows: pd.DataFrame, answers: pd.DataFrame | Non
                 page.doubt(NoAnswer(line.exact, rows))
 
 
-def predictions(
-    page: Page[Any], panel: Keys, answers: pd.DataFrame | None, x: str, percent: bool = False
-) -> list[TheoryLine]:
+def predictions(page: Page[Any], panel: Keys, answers: pd.DataFrame | None, x: str) -> list[TheoryLine]:
     """`answers` has the key columns, `reference` and `value`, and `x` if the answers depend on it."""
     found = []
     for index, line in enumerate(page.entry.lines):
         if line.exact:
             rows = _answers(page, line, answers, panel)
-            found += exact_lines(page, rows, x, line.label or REFERENCES[line.exact], index, percent)
+            found += exact_lines(page, rows, x, line.label or REFERENCES[line.exact], index)
         elif line.through:
             label = line.label or f"Slope {number(line.slope)}"
             found.append(
                 TheoryLine(label, line.through[1] / line.through[0] ** line.slope, None, line.slope, index)
             )
         else:
-            label = _amount(line.value, percent) if line.label is None else line.label
-            found.append(TheoryLine(label, line.value, pattern=index))
+            found.append(TheoryLine(line.label or "", line.value, pattern=index, numbered=line.label is None))
     return found
 
 
@@ -81,18 +79,12 @@ def _answers(page: Page[Any], line: Line, answers: pd.DataFrame, panel: Keys) ->
     return rows
 
 
-def _amount(value: float, percent: bool) -> str:
-    return percentage(value) if percent else number(value, 3)
-
-
-def exact_lines(
-    page: Page[Any], rows: pd.DataFrame, x: str, name: str, pattern: int, percent: bool = False
-) -> list[TheoryLine]:
+def exact_lines(page: Page[Any], rows: pd.DataFrame, x: str, name: str, pattern: int) -> list[TheoryLine]:
     """One line for each distinct answer, named by the settings that it depends on."""
-    rows = rows.dropna(subset="value")
+    rows = rows[np.isfinite(rows["value"])]
     if rows.empty:
         return []
-    rows = rows.assign(value=rows["value"].round(9))
+    rows = rows.assign(value=rows["value"].round(9 - int(np.log10(rows["value"].abs().max() or 1))))
     along = [x] if x in rows and rows[x].notna().all() and rows["value"].nunique() > 1 else []
     columns = varying(rows, [name for name in [*page.results.keys, "time", "weight"] if name != x])
 
@@ -118,5 +110,5 @@ def exact_lines(
             heights.setdefault(answer["value"].iloc[0], []).append(page.describe(keys))
     for value, settings in heights.items():
         label = f"{name} ({'; '.join(settings)})" if columns else name
-        lines.append(TheoryLine(f"{label}: {_amount(value, percent)}", value, pattern=pattern))
+        lines.append(TheoryLine(label, value, pattern=pattern, numbered=True))
     return lines

@@ -5,10 +5,11 @@ import pandas as pd
 from statrl_cli.figures import footer
 from statrl_cli.figures.chart import Chart, Y
 from statrl_cli.figures.page import Page, Panel
-from statrl_cli.figures.rows import matching, varying
+from statrl_cli.figures.rows import levels, matching, varying
 from statrl_cli.figures.scales import set_categories
 from statrl_cli.figures.states import by_state, coordinates, likely_actions, moments, with_intervals
 from statrl_cli.figures.theory import TheoryLine, check_lines, exact_lines, predictions
+from statrl_cli.figures.tuning import note_tuning
 from statrl_cli.spec.figures import Values
 
 MOST_NAMED_STATES = 26
@@ -24,6 +25,7 @@ def draw_values(page: Page[Values]) -> None:
     )
     places, names, x_name = _along_x(page, rows)
     rows = rows.assign(state=rows["state"].map(places))
+    apart = actions or len(_free_coordinates(page, rows)) != 1  # a line would suggest an order
     action_names: dict[float, str] = {}
     if actions:
         heights, action_names = _numbered(page.table("policy")["action"])
@@ -31,7 +33,8 @@ def draw_values(page: Page[Values]) -> None:
         page.note("Every tied greedy action is drawn.")
         footer.note_runs(page, "The most common choice")
     else:
-        footer.note_runs(page, "Mean", "bands are 95% confidence intervals")
+        footer.note_runs(page, "Mean", f"{'bars' if apart else 'bands'} are 95% confidence intervals")
+    note_tuning(page, levels(rows["agent"]))
     answers = None if actions else page.results.tables.get("reference_values")
     check_lines(page, rows, answers)
     if answers is not None:
@@ -45,8 +48,11 @@ def draw_values(page: Page[Values]) -> None:
         return exact_lines(page, truth, "state", "True value", len(lines)) + lines
 
     chart = Chart(page, rows, "state", moments(page), lambda _: page.label(entry.y), theory)
-    chart.markers, chart.x_name = True, x_name
-    chart.scatter = actions or len(_free_coordinates(page, rows)) != 1  # a line would suggest an order
+    chart.markers, chart.x_name, chart.scatter = True, x_name, apart
+    if not actions:  # a lone curve needs a name too, to tell it from the truth
+        chart.rename = lambda look: (
+            look.label or "Estimate" * bool(entry.lines or rows["exact"].notna().any())
+        )
     for panel in (panels := chart.draw()):
         if names:
             set_categories(page, panel.axes, list(names.values()), len(panels))

@@ -14,7 +14,17 @@ from statrl_cli.runner.schedule import Outcome
 from statrl_cli.spec.spec import Spec
 
 # A batch learner may add tables of its own to these, and only its runs can tell what they hold.
-ENGINE_TABLES = ("summary", "curves", "runs", "run_curves", "states", "references", *SNAPSHOTS, "reference_values", "reference_weights")
+ENGINE_TABLES = (
+    "summary",
+    "curves",
+    "runs",
+    "run_curves",
+    "states",
+    "references",
+    *SNAPSHOTS,
+    "reference_values",
+    "reference_weights",
+)
 RUNS = 2
 LAST_ROUND = 10**15  # stands for the round in which a learner converges
 

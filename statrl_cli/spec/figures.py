@@ -14,6 +14,7 @@ Reference = Literal[
     "optimal", "epsilon_greedy", "best_epsilon_greedy", "policy", "td_fixed_point", "projection"
 ]
 Scale = Literal["linear", "log"]
+Colour = Literal["blue", "red", "green", "pink", "orange", "indigo", "sky", "wine", "olive"]
 Limits = Annotated[list[Number | None], Field(min_length=2, max_length=2)]
 
 
@@ -66,6 +67,7 @@ class Figure(_Strict):
     kind: str
     name: Label | None = Field(None, description="the end of the file's name; by default, the kind")
     title: Label | None = Field(None, description="the heading; by default, the spec's title")
+    note: Label | None = Field(None, description="a sentence to begin the footer with")
     where: dict[str, Any] = Field({}, description="the rows to draw: a value, list or {from, to} by column")
     panels: Annotated[Names, Field(max_length=2)] = Field(
         [], description="a column with a panel for each value, or two: [rows, columns]"
@@ -111,6 +113,10 @@ class Figure(_Strict):
 class WithLines(Figure):
     color: Label | None = Field(None, description="the column that sets a curve's colour")
     style: Label | None = Field(None, description="the column that sets a curve's dashes")
+    colors: dict[Label, Colour] = Field({}, description="the colour for a value of the column that sets it")
+    yscale: Scale | Literal["symlog"] | None = Field(  # type: ignore[assignment]
+        None, description="by default, linear; symlog is logarithmic on both sides of 0"
+    )
     lines: Lines = Field([], description="what theory predicts: exact answers by name, levels, power laws")
 
     def references(self) -> set[str]:
@@ -129,6 +135,7 @@ class Curves(WithLines):
     prefer: Better = Field(
         None, description="which way is best for mark_best; by default, as the metric says"
     )
+    marks: dict[Label, Label] = Field({}, description="a name for the curves' point at each of these x")
     show: Literal["mean", "median", "runs"] = Field(
         "mean", description="the mean with its interval, the median with quartiles, or single runs"
     )
@@ -194,6 +201,8 @@ class Heatmap(Figure):
     x: Label | None = Field(None, description="a coordinate of the state; by default, the first")
     y: Label | None = Field(None, description="another coordinate; by default, the second")
     of: Literal["value", "action"] = Field("value", description="what the colour shows")
+    xticks: dict[Number, Label] = Field({}, description="further ticks along x, with their text")
+    yticks: dict[Number, Label] = Field({}, description="the same along y")
     negate: Flag = Field(False, description="show minus the value, the cost to go")
     surface: Flag = Field(False, description="draw a surface in three dimensions")
 

@@ -23,7 +23,17 @@ BUDGETS = [{"episodes": 3}, {"episodes": 1}, {"steps": 8}, {"iterations": 3}, {}
 MAZE = {"type": "gridworld", "map": "S.#\n.HG"}
 TIMES = ["episode", "step", "iteration"]
 MOMENTS = [0, 1, 3, [1, 3], {"from": 1}, {"from": 1, "to": "end"}, "last"]
-TABLES = ["curves", "runs", "values", "action_values", "policy", "weights", "trajectories", "states", "references"]
+TABLES = [
+    "curves",
+    "runs",
+    "values",
+    "action_values",
+    "policy",
+    "weights",
+    "trajectories",
+    "states",
+    "references",
+]
 
 
 def by_default(kind):
