@@ -8,7 +8,7 @@ from statrl_cli.core.parameters import as_number
 from statrl_cli.figures.notation import number
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import combinations, exactly, varying
-from statrl_cli.runner.metrics import TEST
+from statrl_cli.metrics.available import TEST
 
 MOST_NAMED = 3
 _OF_RUNS = {

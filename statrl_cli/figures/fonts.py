@@ -23,7 +23,8 @@ def covering(text: str) -> Iterator[None]:
     families = [*usual, *_families_with(lacking)] if lacking else usual
     with matplotlib.rc_context({"font.family": families}), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", _NO_GLYPH)
-        yield
+        with _lighter_faces_allowed():
+            yield
     missing = {}
     for warning in caught:
         if glyph := re.match(_NO_GLYPH, str(warning.message)):
@@ -36,6 +37,17 @@ def covering(text: str) -> Iterator[None]:
             "install one that does, such as Noto Sans for that script.",
             next(iter(missing.values())),
         )
+
+
+@contextlib.contextmanager
+def _lighter_faces_allowed() -> Iterator[None]:
+    """Many such fonts have no bold face, and matplotlib would remark on it."""
+    log = logging.getLogger(font_manager.__name__)
+    log.addFilter(quiet := lambda record: "font weight" not in record.getMessage())
+    try:
+        yield
+    finally:
+        log.removeFilter(quiet)
 
 
 @functools.cache

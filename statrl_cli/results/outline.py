@@ -6,6 +6,7 @@ import pandas as pd
 from statrl_cli.core.arrays import Array
 from statrl_cli.results.manifest import manifest_of
 from statrl_cli.results.results import Results
+from statrl_cli.results.select import LAST_ROUND
 from statrl_cli.results.tables import TableMaker
 from statrl_cli.runner.chunk import Chunk
 from statrl_cli.runner.plan import SNAPSHOTS, Plan
@@ -26,7 +27,6 @@ ENGINE_TABLES = (
     "reference_weights",
 )
 RUNS = 2
-LAST_ROUND = 10**15  # stands for the round in which a learner converges
 
 
 def outline_of(spec: Spec, plans: list[Plan]) -> Results:

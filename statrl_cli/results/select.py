@@ -16,6 +16,7 @@ from statrl_cli.spec.validation import validated
 from statrl_cli.spec.yaml_text import read_yaml
 
 SHOWN_ENTRIES = 12
+LAST_ROUND = 10**15  # before the runs, stands for the round in which a learner converges
 _FLAGS = YES_NO | {"true": True, "false": False}
 
 
@@ -56,19 +57,15 @@ def unmatched(table: pd.DataFrame, where: Mapping[str, Any], columns: Collection
         listed = isinstance(wanted, list) and wanted and not _is(found[name], wanted).any()
         for one in wanted if listed else [wanted]:
             if not _matches(found[name], one).any():
-                there = [
-                    f"{entry:g}" if isinstance(entry, float) else str(entry)
-                    for entry in _entries(table[name])
-                ]
-                yield NoRows(
-                    f"no row has {name} {key_entry(one)}; there are {', '.join(there) or 'none'}",
-                    ("where", name),
-                )
+                cause = f"no row has {name} {key_entry(one)}; there are {_entries(table[name]) or 'none'}"
+                yield NoRows(cause, ("where", name))
 
 
-def _entries(column: pd.Series) -> list[Any]:
+def _entries(column: pd.Series) -> str:
     found = column.dropna().unique().tolist()
-    return found if len(found) <= SHOWN_ENTRIES else [*found[: SHOWN_ENTRIES - 2], "...", found[-1]]
+    found = found if len(found) <= SHOWN_ENTRIES else [*found[: SHOWN_ENTRIES - 2], "...", found[-1]]
+    texts = (f"{entry:.10g}" if isinstance(entry, float) else str(entry) for entry in found)
+    return ", ".join(texts).replace(str(LAST_ROUND), "the last, which {from: N} picks")
 
 
 def _matches(column: pd.Series, wanted: Any) -> Array:

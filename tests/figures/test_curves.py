@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from sample_results import learning, scored, words
 from statrl_cli.core.errors import InputError
 from statrl_cli.figures.curves import moving_average
 from statrl_cli.figures.draw import draw
+from statrl_cli.figures.notation import MINUS
 from statrl_cli.figures.palette import GREY
 
 ALPHAS = (0.1, 0.2, 0.3)
@@ -22,6 +25,10 @@ def curves_of(axes):
 
 def theory_of(axes):
     return [line for line in axes.lines if line.get_color() == GREY]
+
+
+def marked(axes):
+    return [line.get_xdata()[0] for line in axes.lines if line.get_linestyle() == "None"]
 
 
 def swept(**details):
@@ -66,7 +73,7 @@ def test_smoothing_is_centred_and_stays_within_a_curve():
 @pytest.mark.parametrize(("metric", "best"), [("return", [0.2, 0.3]), ("rms_error", [0.1, 0.1])])
 def test_the_best_point_depends_on_the_metric(metric, best):
     axes = figure_of(swept(metric=metric), x="alpha", mark_best=True).axes[0]
-    assert [line.get_xdata()[0] for line in axes.lines if line.get_linestyle() == "None"] == best
+    assert marked(axes) == best
     assert axes.get_xlabel() == "Step size \N{GREEK SMALL LETTER ALPHA}"
 
 
@@ -157,7 +164,7 @@ def test_a_power_law_passes_through_its_point():
 def test_ten_thousand_configurations_are_thinned_openly():
     grid = np.linspace(0.01, 1, 100)
     summary = pd.DataFrame({"agent": "Sarsa", "alpha": grid.repeat(100), "epsilon": np.tile(grid, 100)})
-    summary = summary.assign(metric="return", mean=1.0, ci_low=0.0, ci_high=2.0, runs=2, diverged=0)
+    summary = summary.assign(metric="return", mean=1.0, ci_low=0.0, ci_high=2.0, runs=2, diverged=0, capped=0)
     results = scored({("Sarsa", 1, 1): [1]}, ["agent", "alpha", "epsilon"], tables={"summary": summary})
     figure = draw(results)["demo"]
     assert len(curves_of(figure.axes[0])) == 60
@@ -195,3 +202,86 @@ def test_percentages_have_their_limits_in_per_cent():
     figure = figure_of(results, percent=True, ylim=[0, 100], lines=[{"value": 0.05}])
     assert figure.axes[0].get_ylim() == (0, 1)
     assert {"100%", "5%"} <= set(words(figure).split())
+
+
+def test_a_metric_says_its_own_label_and_direction():
+    facts = {"regret": {"label": "Total regret", "better": "lower"}}
+    axes = figure_of(swept(metric="regret", metric_facts=facts), x="alpha", mark_best=True).axes[0]
+    assert (axes.get_ylabel(), marked(axes)) == ("Total regret", [0.1, 0.1])
+
+
+def test_a_metric_with_no_direction_is_marked_only_as_the_figure_prefers():
+    results = swept(metric="my_error")
+    figure = figure_of(results, x="alpha", mark_best=True)
+    assert not marked(figure.axes[0]) and "Solid circles" not in words(figure)
+    assert marked(figure_of(results, x="alpha", mark_best=True, prefer="higher").axes[0]) == [0.2, 0.3]
+
+
+def test_named_points_say_their_height():
+    figure = figure_of(swept(), x="alpha", where={"agent": "Sarsa"}, marks={"1/5": "Mine"})
+    assert "Mine: 5" in words(figure) and marked(figure.axes[0]) == [0.2]
+
+
+def test_a_chosen_colour_gives_the_same_look_in_any_figure():
+    looks = []
+    for mazes in (["small", "medium"], ["medium", "large"]):
+        results = learning({("Sarsa", maze): [[1, 2]] for maze in mazes}, ["agent", "maze"])
+        line = figure_of(results, colors={"medium": "wine"}).axes[0].lines[mazes.index("medium")]
+        looks.append((line.get_color(), line.get_marker()))
+    assert looks[0] == looks[1]
+
+
+def test_the_band_of_a_share_stays_between_none_and_all():
+    (band,) = figure_of(learning({("Sarsa",): [[0, 1], [0, 1], [1, 0]]}), percent=True).axes[0].collections
+    assert set(band.get_paths()[0].vertices[:, 1]) == {0, 1}
+
+
+def with_optimum(results, value):
+    answers = results["summary"][[*results.keys, "metric"]].assign(reference="optimal", value=value)
+    return replace(results, tables=results.tables | {"references": answers})
+
+
+def test_the_legend_does_not_lend_one_panels_exact_value_to_the_others():
+    levels = np.linspace(-1, 1, 8)  # too close together for a label between them
+    runs = {(f"A{k}", slip): [[level - 10 * slip] * 2] for k, level in enumerate(levels) for slip in (0, 1)}
+    results = with_optimum(learning(runs, ["agent", "slip"]), [0, -10] * len(levels))
+    figure = figure_of(results, panels="slip", lines=["optimal"])
+    assert figure.legends[0].texts[-1].get_text() == "Optimal"
+    assert f"Optimal: 0 (slip = 0); {MINUS}10 (slip = 1)." in words(figure)
+
+
+def test_a_lines_number_is_as_fine_as_the_axis():
+    results = with_optimum(learning({("Sarsa",): [[-145, -135]]}), -130.62)
+    assert f"Optimal: {MINUS}130.6" in words(figure_of(results, lines=["optimal"]))
+
+
+def test_a_line_under_a_curve_sticks_out_beyond_it():
+    scores = {("Sarsa", alpha): [5, 5] for alpha in ALPHAS} | {
+        ("Q-learning", alpha): [1, 1] for alpha in ALPHAS
+    }
+    figure = figure_of(with_optimum(scored(scores, ["agent", "alpha"]), 5), x="alpha", lines=["optimal"])
+    assert theory_of(figure.axes[0])[0].get_xdata().max() > 0.33
+
+
+def test_a_log_axis_has_ticks_on_both_sides_of_one():
+    axes = figure_of(learning({("Sarsa",): [[0.04, 6]]}), yscale="log").axes[0]
+    assert {"0.1", "1", "5"} <= {label.get_text() for label in axes.get_yticklabels()}
+
+
+def test_a_signed_log_axis_parts_small_losses_beside_huge_ones():
+    axes = figure_of(learning({("Sarsa",): [[-7000, -17, -13]]}), yscale="symlog").axes[0]
+    assert np.diff(axes.transData.transform([(1, -17), (1, -13)])[:, 1]) > 10
+
+
+@pytest.mark.parametrize(
+    ("alphas", "names"), [([2**-7, 2**-6, 0.5], ["2⁻⁷", "2⁻⁶", "2⁻¹"]), ([2**-7, 0.1], ["0.007812", "0.1"])]
+)
+def test_the_settings_of_an_axis_are_written_alike(alphas, names):
+    figure = figure_of(learning({("Sarsa", alpha): [[1, 1]] for alpha in alphas}, ["agent", "alpha"]))
+    assert [text.get_text().split()[-1] for text in figure.legends[0].texts] == names
+
+
+def test_a_long_legend_keeps_clear_of_the_footer():
+    scores = {(agent, f"a setting with a rather long name {k}"): [1, 2] for agent in "A" for k in range(12)}
+    figure = figure_of(scored(scores, ["agent", "value"]), "slides", x="agent")
+    assert figure.legends[0].get_window_extent().y0 > figure.texts[-1].get_window_extent().y1

@@ -94,7 +94,7 @@ def test_a_heatmap_puts_each_value_at_its_coordinates():
 def test_a_heatmap_of_actions_names_ties():
     policy = policy_of({("0,0", "hit"): 1, ("1,1", "hit"): 0.5, ("1,1", "stick"): 0.5})
     figure = figure_of({"kind": "heatmap", "of": "action"}, states=STATES, policy=policy)
-    assert [text.get_text() for text in figure.legends[0].texts] == ["hit", "hit or stick"]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["hit", "hit or stick", "No estimate"]
 
 
 def test_each_weight_is_a_curve():
@@ -123,3 +123,54 @@ def test_a_map_needs_coordinates(kind, message):
 def test_a_map_of_runs_that_all_diverged_says_so():
     results = scored({("Sarsa",): [np.nan, np.nan]}, tables={"states": STATES})
     assert "Every run diverged" in words(draw(results, entries=[{"kind": "grid"}])["demo"])
+
+
+def test_surfaces_share_a_height_scale():
+    values = pd.concat([VALUES.assign(episode=1), VALUES.assign(episode=2, value=3 * VALUES["value"])])
+    figure = figure_of({"kind": "heatmap", "surface": True}, states=STATES, values=values)
+    assert {axes.get_zlim() for axes in figure.axes} == {(-10.5, 7.5)}
+
+
+def test_a_value_that_no_run_has_moved_is_not_drawn_as_zero():
+    values = VALUES.assign(sd=[1.0, 1, 0, 1, 1, 0], exact=[np.nan] * 5 + [0])
+    figure = figure_of({"kind": "heatmap"}, states=STATES, values=values)
+    assert figure.axes[0].collections[0].get_array().tolist() == [[1.5, 2.5, None], [-3.5, 0, 0]]
+    assert "No estimate" in words(figure)
+
+
+def test_a_heatmap_names_further_ticks():
+    axes = figure_of({"kind": "heatmap", "xticks": {0: "A"}}, states=STATES, values=VALUES).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["A", "1", "2"]
+
+
+def test_many_actions_each_have_a_colour_in_the_order_of_their_numbers():
+    states = grid_states("....", "....", "....")
+    policy = policy_of({(state, str(10 - rank)): 1 for rank, state in enumerate(states["state"])})
+    figure = figure_of({"kind": "heatmap", "of": "action"}, states=states, policy=policy)
+    assert figure.axes[0].collections[0].get_array().ravel().tolist() == list(range(11, -1, -1))
+    assert [label.get_text() for label in figure.axes[1].get_yticklabels()] == list(map(str, range(-1, 11)))
+
+
+def test_a_last_sweep_that_is_exact_is_called_converged():
+    sweeps = [VALUES.assign(iteration=1, value=0.0), VALUES.assign(iteration=9)]
+    for exact, last in ((VALUES["value"], "Converged (k = 9)"), (VALUES["value"] + 1, "k = 9")):
+        tables = {"states": STATES, "values": pd.concat(sweep.assign(exact=exact) for sweep in sweeps)}
+        results = scored({("Sarsa",): [0]}, tables=tables, time="iteration")
+        figure = draw(results, entries=[{"kind": "grid", "arrows": False}])["demo"]
+        assert [axes.get_title() for axes in figure.axes[:2]] == ["k = 1", last]
+
+
+def test_a_lone_estimate_is_named_and_its_key_looks_like_it():
+    results = scored({("Sarsa",): [0, 0]}, tables={"values": VALUES.assign(exact=1.0)}, spec={"title": "T"})
+    figure = draw(results, entries=[{"kind": "values"}])["demo"]
+    assert [text.get_text() for text in figure.legends[0].texts] == ["Estimate", "True value: 1"]
+    key, drawn = figure.legends[0].legend_handles[0], figure.axes[0].lines[0]
+    assert (key.get_markerfacecolor(), key.get_linestyle()) == (drawn.get_markerfacecolor(), "None")
+
+
+def test_weights_that_coincide_are_one_curve():
+    weights = pd.DataFrame(
+        {"episode": [0] * 4 + [5] * 4, "weight": [1, 2, 3, 4] * 2, "value": [0.0] * 7 + [9]}
+    )
+    figure = figure_of({"kind": "weights"}, weights=weights.assign(agent="Sarsa", sd=np.nan, runs=1))
+    assert len(figure.axes[0].lines) == 2 and "w₁ to w₃" in words(figure)

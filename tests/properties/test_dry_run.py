@@ -20,6 +20,7 @@ AXES = {
     "horizon": [2, 3],
 }
 BUDGETS = [{"episodes": 3}, {"episodes": 1}, {"steps": 8}, {"iterations": 3}, {}]
+HORIZONS = [{}, {}, {"horizon": 3}]
 MAZE = {"type": "gridworld", "map": "S.#\n.HG"}
 TIMES = ["episode", "step", "iteration"]
 MOMENTS = [0, 1, 3, [1, 3], {"from": 1}, {"from": 1, "to": "end"}, "last"]
@@ -45,12 +46,24 @@ def by_default(kind):
     ]
 
 
+def is_quick(plan):
+    if plan.traits.online or plan.timeline:
+        return plan.timeline.budget <= 8 and (
+            plan.traits.online or plan.unit == "iterations" or is_small(plan)
+        )
+    return is_small(plan) and "episodes" in plan.traits.budgets
+
+
+def is_small(plan):
+    return plan.problem.listed and plan.problem.state_count <= 30
+
+
 def accepted(spec):
     try:
         plans = rehearsed_plans(statrl.build(spec))
     except statrl.InputError:
         return None
-    return None if any(plan.timeline and plan.timeline.budget > 8 for plan in plans) else plans
+    return plans if all(map(is_quick, plans)) else None
 
 
 def few_of(rng, options, most):
@@ -66,12 +79,14 @@ def first_accepted(spec, addition, tries):
 def experiment(rng, agent):
     envs, recorded = [*by_default("env"), *[MAZE] * 8], ["values", "policy", "weights", "trajectory"]
     spec = {"agents": [agent], "runs": rng.choice([1, 3]), "max_steps": 6, "test_episodes": 1}
-    spec = first_accepted(spec, lambda: {"env": rng.choice(envs), **rng.choice(BUDGETS)}, 200)
+    spec = first_accepted(
+        spec, lambda: {"env": rng.choice(envs)} | rng.choice(BUDGETS) | rng.choice(HORIZONS), 200
+    )
     for addition in (
         lambda: {"agents": [agent, *rng.sample(by_default("agent"), rng.randint(0, 1))]},
         lambda: {"sweep": {name: AXES[name] for name in rng.sample(list(AXES), rng.randint(0, 2))}},
         lambda: {"record": few_of(rng, {key: [[0], [1, 2], [2, 50]] for key in recorded}, 3)},
-        lambda: few_of(rng, {"regimes": [{"one": {"runs": 1}, "two": {"seed": 2}}], "horizon": [3]}, 1),
+        lambda: few_of(rng, {"regimes": [{"one": {"runs": 1}, "two": {"seed": 2}}]}, 1),
     ):
         spec = first_accepted(spec, addition, 1)
     available = sorted({name for plan in accepted(spec) for name in plan.available})
