@@ -153,11 +153,14 @@ def _draw_the_rest(page: Page[Grid], grid: GridMap, look: Look, episodes: list[R
     """A route that most runs do not take must not stand for them all."""
     page.note("Faint lines are the other routes that arrive, and crosses are where the rest were cut.")
     routes = [grid.centres(list(states)) for states in {one.states: 0 for one in episodes if one.terminated}]
-    faint = {"colors": [look.colour], "alpha": 0.22, "linewidths": page.style.thin_line, "zorder": 4}
-    grid.axes.add_collection(LineCollection(routes, **faint))
-    stuck = grid.centres([one.states[-1] for one in episodes if not one.terminated])
-    cross = {"marker": "x", "markersize": 4 * page.style.line, "markeredgewidth": page.style.line}
-    grid.axes.add_line(Line2D(*(stuck + 0.25).T, linestyle="none", color=look.colour, alpha=0.5, **cross))
+    style = page.style
+    grid.axes.add_collection(
+        LineCollection(routes, colors=[look.colour], alpha=0.22, linewidths=style.thin_line)
+    )
+    stuck = grid.centres([one.states[-1] for one in episodes if not one.terminated]) + 0.25
+    grid.axes.plot(
+        *stuck.T, "x", color=look.colour, alpha=0.5, markersize=4 * style.line, markeredgewidth=style.line
+    )
 
 
 def _draw_paths(page: Page[Grid], grid: GridMap, looks: Looks, rows: pd.DataFrame, panel: str) -> None:

@@ -10,7 +10,8 @@ import statrl_cli as statrl
 from statrl_cli.api import running
 from statrl_cli.results.select import select
 
-CLIFF = "env: cliff_walking\nagents: [sarsa, q_learning]\nsweep: {alpha: [2^-3, 0.5]}\nepisodes: 50\nmetrics: [steps, return]\n"
+CLIFF = "env: cliff_walking\nagents: [sarsa, q_learning]\nsweep: {alpha: [2^-3, 0.5]}\n"
+CLIFF += "episodes: 50\nmetrics: [steps, return]\n"
 PLANNED = (
     "env: gambler\nagents: [value_iteration]\nrecord: {values: [1, 2]}\nruns: 1\nmetrics: [start_value]\n"
 )
