@@ -24,14 +24,14 @@ def _lasts(added: Array, surprise: float, gamma: float) -> Array:
 
 
 @Kernel
-def _add_steps(copies: Copies, gamma: float, policy: Array, work: Array, steps: int) -> int:
+def _add_steps(copies: Copies, gamma: float, policy: Array, states: Array, work: Array, steps: int) -> int:
     """work[0] holds the values of so many steps, work[1] what the last step added. Returns the steps made."""
     backup = copies.at(0)
     for step in range(steps):
-        for state in range(len(policy)):
+        for state in states:
             work[2, state] = backup.value_under(policy, state, gamma, work[0])
         surprise = largest = 0.0
-        for state in range(len(policy)):
+        for state in states:
             added = work[2, state] - work[0, state]
             surprise, largest = (
                 max(surprise, abs(added - gamma * work[1, state])),
@@ -39,7 +39,7 @@ def _add_steps(copies: Copies, gamma: float, policy: Array, work: Array, steps: 
             )
             work[0, state], work[1, state] = work[2, state], added
         if surprise <= _ROUNDING * largest:
-            for state in range(len(policy)):
+            for state in states:
                 work[1, state] *= _lasts(work[1, state], surprise, gamma)
             return -(step + 1)
     return steps
@@ -89,8 +89,11 @@ def _by_squaring(model: Model, gamma: float, policy: Array, cap: int) -> Array:
     return values
 
 
-def capped_values(model: Model, gamma: float, policy: Array, cap: int) -> Array:
-    """Once each step adds gamma times what the last one did, the remaining steps are a geometric sum."""
+def capped_values(model: Model, gamma: float, policy: Array, cap: int, states: Array) -> Array:
+    """The values of these states, which must include all that they lead to.
+
+    Once each step adds gamma times what the last one did, the remaining steps are a geometric sum.
+    """
     work, left, copies = np.zeros((3, model.states)), cap, kernel_backup(model)
     policy = np.array(policy, float)
     if model.horizon:
@@ -100,7 +103,7 @@ def capped_values(model: Model, gamma: float, policy: Array, cap: int) -> Array:
     while left:
         stop_if_asked()
         most = _PATIENCE if small else _OUTCOMES_A_SLICE // len(model.reward) + 1
-        made = _add_steps(copies, float(gamma), policy, work, min(left, most))
+        made = _add_steps(copies, float(gamma), policy, states, work, min(left, most))
         left -= abs(made)
         if made < 0:
             return work[0] + work[1] * _geometric(gamma, left)

@@ -39,9 +39,9 @@ def exits(model: Model, policy: Array) -> Array:
 
 
 @Kernel
-def _finds_trap(
+def _search(
     first: Array, next_state: Array, ends: Array, start: Array, policy: Array, work: Array, links: Array
-) -> bool:
+) -> tuple[int, int]:
     """Searches forwards from the start, chaining the moves into each state, then back along them from the exits."""
     mark, reached, ending, last_in = (
         work[0],
@@ -81,14 +81,15 @@ def _finds_trap(
             if mark[state] == 1:
                 mark[state], ending[freed] = 2, state
                 freed += 1
-    return freed < found
+    return found, freed
 
 
-def may_never_end(model: Model, policy: Array) -> bool:
-    """Whether the policy can get from the start to a state from which it reaches no exit."""
+def reach(model: Model, policy: Array) -> tuple[Array, bool]:
+    """The states that a policy can get to from the start, and whether one of them has no way to an exit."""
     work, links = np.zeros((4, model.states), np.int32), np.empty((len(model.reward) + 1, 2), np.int32)
     moves = (model.first, model.next_state, model.terminated)
-    return bool(_finds_trap(*moves, model.start, np.array(policy, float, order="C"), work, links))
+    found, freed = _search(*moves, model.start, np.array(policy, float, order="C"), work, links)
+    return np.sort(work[1, :found]), freed < found
 
 
 @Kernel

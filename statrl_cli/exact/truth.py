@@ -16,7 +16,7 @@ from statrl_cli.envs.problem import Problem
 from statrl_cli.exact import solvers
 from statrl_cli.exact.backup import backed_up
 from statrl_cli.exact.capped import best_capped_values, capped_values
-from statrl_cli.exact.ending import NeverEnds, make_ending, may_never_end
+from statrl_cli.exact.ending import NeverEnds, make_ending, reach
 from statrl_cli.exact.greedy import cancelled, greedy_policy
 from statrl_cli.learning.choosing import evenly
 
@@ -71,17 +71,9 @@ class Truth:
         self.problem, self.gamma = problem, problem.gamma
         self.model = problem.known_model("an exact answer")
         self._remembered: dict[Any, Any] = {}
-        self._latest = (b"", b"")
-
-    def _digest(self, policy: bytes) -> bytes:
-        """Questions about one policy come together, and comparing costs far less than hashing."""
-        latest = self._latest
-        if latest[0] != policy:
-            latest = self._latest = (policy, hashlib.sha1(policy).digest())
-        return latest[1]
 
     def _remember(self, what: Any, policy: Array, work_out: Callable[[], Any]) -> Any:
-        key = (what, self._digest(policy.tobytes()))
+        key = (what, hashlib.sha1(policy.tobytes()).digest())
         answer = self._remembered.get(key)
         if answer is None:
             if len(self._remembered) * max(self.model.states, 50) > _REMEMBERED_NUMBERS:
@@ -136,14 +128,16 @@ class Truth:
                 "soft", np.array(epsilon), lambda: solvers.best_policy(self.model, self.gamma, epsilon)[0]
             )
 
+    def _episode(self, policy: Array, gamma: float, cap: int) -> tuple[float, bool]:
+        def work_out() -> tuple[float, bool]:
+            states, trapped = reach(self.model, policy)
+            return float(self.model.start @ capped_values(self.model, gamma, policy, cap, states)), trapped
+
+        return self._remember((gamma, cap), policy, work_out)
+
     def start_value(self, policy: Array, gamma: float | None = None, cap: int | None = None) -> float:
         """The mean return of an episode, discounted by `gamma` and cut at `cap` steps: by default the problem's."""
-        gamma, cap = self.gamma if gamma is None else gamma, cap or self.problem.step_cap
-        return self._remember(
-            (gamma, cap),
-            policy,
-            lambda: float(self.model.start @ capped_values(self.model, gamma, policy, cap)),
-        )
+        return self._episode(policy, self.gamma if gamma is None else gamma, cap or self.problem.step_cap)[0]
 
     def best_start_value(self, gamma: float, cap: int, epsilon: float = 0.0) -> float:
         """The most that `start_value` can be for an epsilon-greedy policy, even one that knows the steps left."""
@@ -161,7 +155,7 @@ class Truth:
         """Whether an episode has some chance of never terminating, where episodes are meant to."""
         if self.problem.continuing or self.model.horizon:
             return False
-        return self._remember("never ends", policy, lambda: may_never_end(self.model, policy))
+        return self._episode(policy, self.gamma, self.problem.step_cap)[1]
 
 
 @functools.lru_cache(maxsize=8)
