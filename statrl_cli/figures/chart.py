@@ -1,17 +1,16 @@
 """Curves with bands and theory's lines, in panels: what the figures of curves, values and weights share."""
 
-import textwrap
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.collections import FillBetweenPolyCollection, LineCollection
-from matplotlib.lines import Line2D
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.figures import notation, palette, scales
+from statrl_cli.figures import palette, scales
+from statrl_cli.figures.grey_lines import GreyLines
 from statrl_cli.figures.labelling import Trace, label_traces
 from statrl_cli.figures.looks import MOST_NAMED, Look, Looks
 from statrl_cli.figures.page import Page, Panel
@@ -21,18 +20,6 @@ from statrl_cli.figures.theory import TheoryLine
 # Columns of the rows that a chart is given, named so that no axis of a sweep can clash with them.
 Y, LOW, HIGH = "(y)", "(low)", "(high)"
 MOST_MARKERS = 30
-OVERHANG = 0.19
-
-
-@dataclass(frozen=True)
-class _Theory:
-    """A drawn line of theory."""
-
-    name: str
-    height: str
-    panel: Panel
-    trace: Trace
-    sample: Line2D
 
 
 @dataclass
@@ -60,7 +47,6 @@ class Chart:
     log_x: bool = False
     x_name: str | None = None  # what x measures, if its column's name does not say
     _traces: dict[int, list[Trace]] = field(default_factory=dict)
-    _theories: list[_Theory] = field(default_factory=list)
     _keyed: set[str] = field(default_factory=set)  # the labels that the legend stands for
 
     def draw(self) -> list[Panel]:
@@ -70,15 +56,10 @@ class Chart:
         self._categories = None if is_numeric(self.rows[self.x]) else pd.Index(levels(self.rows[self.x]))
         self._dots = self.scatter or self._categories is not None
         self.markers &= self.rows[self.x].nunique() <= MOST_MARKERS
-        self._looks = Looks(
-            page,
-            self.rows,
-            identity,
-            entry.color or ("agent" if self.x == "agent" else None),
-            entry.style,
-            entry.colors,
-        )
+        color = entry.color or ("agent" if self.x == "agent" else None)
+        self._looks = Looks(page, self.rows, identity, color, entry.style, entry.colors)
         self._looks.each = [replace(look, label=self.rename(look)) for look in self._looks.each]
+        self._grey = GreyLines(page, self._places, self.markers, self._dots, self.percent)
         self._panels = page.panels(self.rows, split)
         first_of_metric: dict[Any, Any] = {}
         for panel in self._panels:
@@ -108,9 +89,8 @@ class Chart:
             rows = rows[~(rows[self.x] <= 0)]
         shown = rows[Y].where(rows[Y] > 0) if entry.yscale == "log" else rows[Y]
         rows = rows.assign(**{Y: shown.where(np.isfinite(shown))})
-        everywhere = self._places(
-            rows[self.x].dropna() if rows[self.x].notna().any() else self.rows[self.x].dropna()
-        )
+        everywhere = self._places((rows if rows[self.x].notna().any() else self.rows)[self.x].dropna())
+        everywhere = everywhere[everywhere > 0] if log_x else everywhere
         span = np.array([everywhere.min(), everywhere.max()]) if len(everywhere) else np.array([1.0, 2.0])
         if self._categories is not None:
             span = np.array([-0.5, len(self._categories) - 0.5])
@@ -123,8 +103,10 @@ class Chart:
             rivals = [other for other, _ in curves if other.keys.get(self.x) == look.keys.get(self.x)]
             nudge = (rivals.index(look) - (len(rivals) - 1) / 2) * min(0.12, 0.7 / len(rivals))
             traces.append(self._draw_curve(axes, look, curve, span, nudge))
-        for prediction in self.theory(panel):
-            traces.append(self._draw_prediction(panel, prediction, span, log_x))
+        traces += [
+            self._grey.draw(axes, self._about(panel), line, traces, span, log_x)
+            for line in self.theory(panel)
+        ]
         if rows[Y].isna().all():
             axes.text(0.5, 0.6, self._why_empty(), transform=axes.transAxes, ha="center", color=palette.GREY)
         scales.make_room(axes, traces, entry.yscale == "log")
@@ -201,75 +183,6 @@ class Chart:
         size = (4.5 if self.markers else 2) * self.page.style.line
         return look.line(True) | {"linestyle": "none", "markerfacecolor": look.colour, "markersize": size}
 
-    def _y_span(self, axes: Any, level: float) -> float:
-        """About how much the y axis will span, with this level on it."""
-        limits = self.page.entry.ylim
-        if limits and None not in limits:
-            return float(np.ptp(limits) / (100 if self.percent else 1))
-        heights = np.concatenate([[level], *(trace.y for trace in self._traces[id(axes)])])
-        return float(np.ptp(heights[np.isfinite(heights)]))
-
-    def _is_covered(self, axes: Any, prediction: TheoryLine) -> bool:
-        """Whether it is a level along which a curve with markers runs for most of its way."""
-        if (
-            prediction.slope
-            or self._dots
-            or not self.markers
-            or self.page.entry.yscale not in (None, "linear")
-        ):
-            return False
-        reach = 0.01 * self._y_span(axes, prediction.y)
-        curves = [trace.y for trace in self._traces[id(axes)] if not trace.theory and len(trace.y) > 2]
-        return any((np.abs(y - prediction.y) <= reach).mean() > 0.8 for y in curves)
-
-    def _draw_prediction(self, panel: Panel, prediction: TheoryLine, span: Array, log_x: bool) -> Trace:
-        axes = panel.axes
-        covered = prediction.x is None and self._is_covered(axes, prediction)
-        if covered:  # it sticks out to the right, to be seen and named there
-            span = np.array(
-                [
-                    span[0],
-                    span[1] * (span[1] / span[0]) ** OVERHANG if log_x else span[1] + OVERHANG * np.ptp(span),
-                ]
-            )
-        if prediction.x is None:
-            x = (np.geomspace if log_x else np.linspace)(span[0], span[1], 100)
-            with np.errstate(all="ignore"):
-                y = prediction.y * x**prediction.slope
-        else:
-            x = self._places(prediction.x)
-            x, y = np.sort(x), prediction.y[np.argsort(x)]
-        dashes = palette.REFERENCE_DASHES[prediction.pattern % len(palette.REFERENCE_DASHES)]
-        width = max(self.page.style.thin_line, 0.75 * self.page.style.line)
-        line: dict[str, Any] = {"color": palette.GREY, "linestyle": dashes, "linewidth": width}
-        if prediction.x is not None and self._dots:  # a short level stretch at each place
-            reach = 0.35 * np.diff(np.unique(x)).min(initial=1)
-            x, y = (x[:, None] + [-reach, reach, np.nan]).ravel(), y.repeat(3)
-        axes.plot(x, y, zorder=1.9 if self.markers else 2.2, **line)
-        height = ""
-        if prediction.numbered:
-            height = notation.height(prediction.y, self._y_span(axes, prediction.y), self.percent)
-        label = ": ".join(filter(None, [prediction.name, height]))
-        if covered:
-            clear = round(len(x) * (1 + OVERHANG / 2) / (1 + OVERHANG))
-            x, y, label = x[clear:], y[clear:], textwrap.fill(label, 14)
-        trace = Trace(x, y, label, palette.GREY, theory=True, stub=covered)
-        self._theories.append(
-            _Theory(prediction.name or height, height, panel, trace, Line2D([], [], **line))
-        )
-        return trace
-
-    def _key_theories(self, labels: Collection[str]) -> None:
-        """A legend speaks for all panels, so heights that differ between them go to the footer."""
-        for name in dict.fromkeys(line.name for line in self._theories if line.trace.label in labels):
-            lines = [line for line in self._theories if line.name == name]
-            self._keyed |= {line.trace.label for line in lines}
-            alike = len({line.height for line in lines}) == 1
-            self.page.legend[lines[0].trace.label if alike else name] = lines[0].sample
-            if not alike:
-                each = [f"{line.height} ({self._about(line.panel)})" for line in lines if line.height]
-                self.page.note(f"{name}: {'; '.join(each)}.")
-
     def _about(self, panel: Panel) -> str:
         settings = self.page.describe({name: one for name, one in panel.keys.items() if name != "metric"})
         return ", ".join(filter(None, [self.y_label(panel) * ("metric" in panel.keys), settings]))
@@ -281,7 +194,7 @@ class Chart:
         crowded = len(self._panels) > 1 or len(self._looks.each) > 8 or "run" in self.rows
         if crowded or self._dots:
             page.legend |= curves
-            self._key_theories([line.trace.label for line in self._theories if self.scatter])
+            self._keyed |= self._grey.put_in_legend([line.label for line in self._grey.drawn if self.scatter])
         while True:
             page.arrange()
             for size in np.linspace(0.95 * page.style.font, page.style.small_font, 3)[
@@ -290,7 +203,7 @@ class Chart:
                 if not (missed := self._label(size)):
                     return
             if all(trace.theory for trace in missed):
-                self._key_theories([trace.label for trace in missed])
+                self._keyed |= self._grey.put_in_legend([trace.label for trace in missed])
             else:
                 page.legend = curves | page.legend
                 self._keyed |= {trace.label for trace in missed if not trace.theory}

@@ -13,9 +13,11 @@ from statrl_cli.figures.curves import draw_curves
 from statrl_cli.figures.defaults import default_entries
 from statrl_cli.figures.grid import draw_grid
 from statrl_cli.figures.heatmap import draw_heatmap
-from statrl_cli.figures.page import LeftOut, Page, Rehearsal, Rehearsed
+from statrl_cli.figures.page import Page
 from statrl_cli.figures.pixels import png
+from statrl_cli.figures.rehearsal import Rehearsal, Rehearsed
 from statrl_cli.figures.replay import Animation, draw_replay
+from statrl_cli.figures.request import LeftOut
 from statrl_cli.figures.style import STYLES, Style, style_named
 from statrl_cli.figures.values import draw_values
 from statrl_cli.figures.weights import draw_weights

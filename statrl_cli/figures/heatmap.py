@@ -85,6 +85,9 @@ def _axes_of(page: Page[Heatmap], rows: pd.DataFrame) -> tuple[str, str]:
         if name is not None and name not in known:
             raise unknown("coordinate", name, known, (key,))
     free = [name for name in varying(rows, known) if name not in (entry.x, entry.y, *entry.panels)]
+    if len(free) < [entry.x, entry.y].count(None):  # the rows happen to lie in a line
+        named = (entry.x, entry.y, *entry.panels, *entry.where, *free)
+        free += [name for name in varying(page.table("states"), known) if name not in named]
     free = ["column", "row"] if free == ["row", "column"] else free
     chosen = [name or (free.pop(0) if free else None) for name in (entry.x, entry.y)]
     if chosen[0] is None or chosen[1] is None or chosen[0] == chosen[1]:

@@ -2,9 +2,9 @@
 
 import math
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 from matplotlib.artist import Artist
@@ -15,27 +15,14 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from statrl_cli.core.errors import InputError, unknown
-from statrl_cli.figures import notation
 from statrl_cli.figures.palette import GREY
-from statrl_cli.figures.rows import Keys, combinations, matching, spread, varying
+from statrl_cli.figures.request import Entry, Request
+from statrl_cli.figures.rows import Keys, combinations, spread, varying
 from statrl_cli.figures.style import Style
-from statrl_cli.results.outline import foreseen, label_columns
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import NoRows, select, unmatched
-from statrl_cli.spec import figures as entries
 
-Entry = TypeVar("Entry", bound=entries.Figure)
 MOST_PANELS = 20
 MOST_NAMED_COLOURS = 14
-
-
-class LeftOut(NoRows):
-    """An override, or the way that the runs went, has left a sound entry with no rows."""
-
-
-class Rehearsed(Exception):
-    """The entry has come as far as its panels, so nothing is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -46,82 +33,19 @@ class Panel:
     lowest: bool
 
 
-class Page(Generic[Entry]):
+class Page(Request[Entry]):
     """Whatever draws on a page must refuse a faulty entry before it asks for panels: see Rehearsal."""
 
     def __init__(self, results: Results, entry: Entry, style: Style) -> None:
-        self.results, self.entry, self.style = results, entry, style
-        self.overridden = bool(results.manifest.get("overrides"))  # so rows that the entry names may be gone
+        super().__init__(results, entry)
+        self.style = style
         self.figure = Figure()
         self.canvas = FigureCanvasAgg(self.figure)
-        self.footer: list[str] = [entry.note] if entry.note else []
-        self.limits: set[int] = set()  # the iterations whose estimates are the exact answer
         self.legend: dict[str, Artist] = {}
         self._frame: list[Artist] = []
         self._size = (style.width, style.height)
         self._shape = (1, 1)
         self._legend_beside = self._has_bar = False
-
-    def table(self, name: str) -> pd.DataFrame:
-        if name not in self.results.tables or self.results[name].empty:
-            raise NoRows(f"this figure needs the table '{name}', {self._why_lacking(name)}")
-        return self.results[name]
-
-    def _why_lacking(self, table: str) -> str:
-        return "which these results lack; run statrl sweep with the figure in the spec"
-
-    def narrowed(self, rows: pd.DataFrame, also: Sequence[str] = ()) -> pd.DataFrame:
-        """The rows that the entry's `where` asks for. It may name their columns, and those in `also`."""
-        where = {
-            name: wanted for name, wanted in self.entry.where.items() if name in rows or name not in also
-        }
-        certain = {name: where[name] for name in where if name in self._certain(rows) and not self.overridden}
-        for error in unmatched(rows, where, certain):
-            if select(rows, {(name := str(error.path[1])): where[name]}).empty:
-                raise error
-            self.doubt(error)
-        if matching(rows, certain).empty:
-            raise NoRows("no row meets all of these conditions", ("where",))
-        return self._kept(rows, where)
-
-    def _kept(self, rows: pd.DataFrame, where: Keys) -> pd.DataFrame:
-        if (kept := matching(rows, where)).empty:
-            raise LeftOut(str(next(unmatched(rows, where, where), "no row meets all of these conditions")))
-        return kept
-
-    def _certain(self, rows: pd.DataFrame) -> Collection[str]:
-        """The columns whose entries do not depend on how the runs went."""
-        return foreseen(self.results, rows) - {"action", "iteration"}
-
-    def doubt(self, error: InputError) -> None:
-        """A mistake that the figure can be drawn in spite of. Before the runs, it is refused."""
-        self.note(f"{str(error)[:1].upper()}{str(error)[1:]}.")
-
-    def check_column(self, rows: pd.DataFrame, key: str, name: str) -> None:
-        """That the entry's key names something by which rows can be told apart."""
-        if name not in (known := [column for column in label_columns(self.results) if column in rows]):
-            raise unknown("column", name, known, (key,))
-
-    def note(self, sentence: str) -> None:
-        """Add a sentence to the footer, once."""
-        if sentence not in self.footer:
-            self.footer.append(sentence)
-
-    def label(self, column: str) -> str:
-        return notation.axis_label(column, self.entry.labels)
-
-    def metric_label(self, name: str) -> str:
-        return self.entry.labels.get(name, self.results.metric(name).label)
-
-    def describe(self, keys: Keys) -> str:
-        if (agent := keys.get("agent")) and self.results.manifest["agents"].get(agent) == agent:
-            keys = keys | {"agent": notation.algorithm_name(agent)}  # the spec gave it no label
-        return ", ".join(self._setting(name, value) for name, value in keys.items())
-
-    def _setting(self, column: str, value: Any) -> str:
-        among = self.results["summary"][column].dropna().unique() if column in self.results.keys else ()
-        text = notation.setting(column, value, self.entry.labels, among)
-        return f"Converged ({text})" if column == "iteration" and value in self.limits else text
 
     def panels(
         self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None = None, **options: Any
@@ -129,9 +53,7 @@ class Page(Generic[Entry]):
         """A panel for each combination of the columns. `aspect` is a map's height over its width."""
         for name in self.entry.panels if columns else ():
             self.check_column(rows, "panels", name)
-        known = [*label_columns(self.results), *self.results.manifest["metrics"], *notation.QUANTITIES]
-        for name in sorted(self.entry.labels.keys() - {*known}):
-            self.doubt(unknown("name to label", name, known, ("labels", name)))
+        self.check_labels()
         return self._lay_out(rows, columns, aspect, options)
 
     def _lay_out(
@@ -250,9 +172,11 @@ class Page(Generic[Entry]):
         right = under_title = 0.0
         if self.legend:
             legend = self._legend(beside)
+            if beside and self._inches(legend)[1] > height:  # it would run down into the footer
+                legend.remove()
+                legend = self._legend(beside := False)
             self._frame.append(legend)
             legend_width, legend_height = self._inches(legend)
-            height = max(height, legend_height + margin) if beside else height
             right, under_title = (legend_width + margin, 0) if beside else (0, legend_height + margin)
         total = height + above + under_title + below
         figure.set_size_inches(width, total)
@@ -292,24 +216,3 @@ class Page(Generic[Entry]):
     def _inches(self, artist: Artist) -> tuple[float, float]:
         box = artist.get_window_extent(self.canvas.get_renderer())
         return box.width / self.figure.dpi, box.height / self.figure.dpi
-
-
-class Rehearsal(Page[Entry]):
-    """A page for the outline of results. It lets no mistake pass, and stops where drawing would begin."""
-
-    def _why_lacking(self, table: str) -> str:
-        return "which these agents do not give" + " without a budget; set iterations" * ("curves" in table)
-
-    def _certain(self, rows: pd.DataFrame) -> Collection[str]:
-        return foreseen(self.results, rows)
-
-    def _kept(self, rows: pd.DataFrame, where: Keys) -> pd.DataFrame:
-        return super()._kept(rows, {name: where[name] for name in where if name in self._certain(rows)})
-
-    def doubt(self, error: InputError) -> None:
-        raise error
-
-    def _lay_out(
-        self, rows: pd.DataFrame, columns: Sequence[str], aspect: float | None, options: dict[str, Any]
-    ) -> list[Panel]:
-        raise Rehearsed

@@ -26,9 +26,9 @@ def only_sarsa(count):
 @pytest.mark.parametrize(
     ("column", "sentence"),
     [
-        ("endless", "The policy may never end an episode in 75% of the runs (Sarsa)."),
-        ("unfinished", "An episode still under way is counted in 75% of the runs (Sarsa)."),
-        ("capped", "The step limit cut 37.5% of the episodes (Sarsa)."),
+        ("endless", "Runs whose policy may never end an episode: 75% (Sarsa)."),
+        ("unfinished", "Runs that count an episode still under way: 75% (Sarsa)."),
+        ("capped", "Episodes cut at the step limit: 37.5% (Sarsa)."),
     ],
 )
 def test_the_share_of_doubtful_runs_or_episodes_is_given(x, column, sentence):
@@ -37,7 +37,12 @@ def test_the_share_of_doubtful_runs_or_episodes_is_given(x, column, sentence):
 
 def test_cut_test_episodes_are_a_share_of_the_tests():
     footer = footer_of(metric="test_return", counts={"capped": only_sarsa(380)}, resolved=resolved())
-    assert "cut 95% of the test episodes (Sarsa)" in footer
+    assert "Test episodes cut at the step limit: 95% (Sarsa)" in footer
+
+
+def test_a_share_that_changes_is_given_on_average_and_at_the_end():
+    footer = footer_of(counts={"endless": lambda table: only_sarsa(4)(table) // table.get("episode", 1) ** 2})
+    assert "62.5% on average and 25% at the end (Sarsa)" in footer
 
 
 def test_nothing_is_said_of_rows_that_are_not_drawn():

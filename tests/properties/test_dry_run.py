@@ -4,6 +4,7 @@ import random
 import typing
 
 import pytest
+from lab import ROOT
 
 import statrl_cli as statrl
 from statrl_cli.api.preflight import rehearsed_plans
@@ -22,6 +23,7 @@ AXES = {
 BUDGETS = [{"episodes": 3}, {"episodes": 1}, {"steps": 8}, {"iterations": 3}, {}]
 HORIZONS = [{}, {}, {"horizon": 3}]
 MAZE = {"type": "gridworld", "map": "S.#\n.HG"}
+LOG = {"data": str(ROOT / "experiments/data/two_states_log.csv"), "gamma": 0.5}
 TIMES = ["episode", "step", "iteration"]
 MOMENTS = [0, 1, 3, [1, 3], {"from": 1}, {"from": 1, "to": "end"}, "last"]
 TABLES = [
@@ -77,10 +79,11 @@ def first_accepted(spec, addition, tries):
 
 
 def experiment(rng, agent):
-    envs, recorded = [*by_default("env"), *[MAZE] * 8], ["values", "policy", "weights", "trajectory"]
+    problems = [{"env": env} for env in [*by_default("env"), *[MAZE] * 8]] + [LOG] * 4
+    recorded = ["values", "policy", "weights", "trajectory"]
     spec = {"agents": [agent], "runs": rng.choice([1, 3]), "max_steps": 6, "test_episodes": 1}
     spec = first_accepted(
-        spec, lambda: {"env": rng.choice(envs)} | rng.choice(BUDGETS) | rng.choice(HORIZONS), 200
+        spec, lambda: rng.choice(problems) | rng.choice(BUDGETS) | rng.choice(HORIZONS), 200
     )
     for addition in (
         lambda: {"agents": [agent, *rng.sample(by_default("agent"), rng.randint(0, 1))]},
@@ -121,12 +124,16 @@ def figure(rng, spec, coordinates):
         "lines": [[line] for line in [*lines, {"exact": "optimal", "where": where(rng, spec, coordinates)}]],
         "y": [*spec["metrics"], spec["metrics"], "action", *coordinates],
         "mark_best": [True, "one"],
+        "prefer": ["lower"],
+        "marks": [{"1": "Mine"}, {"2^-3": "Mine"}],
+        "colors": [{spec["agents"][0]: "wine"}, {"1": "wine"}],
+        "xticks": [{"1": "A"}],
         "show": ["median", "runs"],
         "smooth": [2, 100],
         "of": ["action"],
         **dict.fromkeys(["x", "color", "style"], columns),
         **{key: [[None, 2], [1, None], [0, 5], [3, 1], [None, -1]] for key in ("xlim", "ylim")},
-        **{key: ["log", "linear"] for key in ("xscale", "yscale")},
+        **{key: ["log", "linear", "symlog"] for key in ("xscale", "yscale")},
         **{key: [True, False] for key in ("percent", "values", "arrows", "path", "negate", "surface")},
     }
     kind = rng.choice(list(FIGURE_KINDS))
