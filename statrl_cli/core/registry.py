@@ -47,7 +47,7 @@ class Slot:
 class Replaces:
     """In an `Annotated` type: once this parameter is given, the component no longer takes the one named.
 
-    The builder gets that one's default.
+    Its own default is None. The builder gets the other's default.
     """
 
     name: str
@@ -97,6 +97,11 @@ class Component:
             replaces = tuple(mark.name for mark in _marks(hint) if isinstance(mark, Replaces))
             found[name] = Parameter(name, hint, given.default, doc, marks.get(Slot), replaces)
         return found
+
+    def replaced(self, given: dict[str, Any]) -> dict[str, str]:
+        """The parameters that these replace, each with the one that does."""
+        present = [new for name, new in self.parameters.items() if given.get(name) is not None]
+        return {old: new.name for new in present for old in new.replaces}
 
 
 def _marks(hint: Any) -> list[Any]:

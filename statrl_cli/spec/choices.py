@@ -1,7 +1,6 @@
 """From what a spec says of a component to a validated Choice."""
 
 import copy
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from statrl_cli.core.errors import InputError, under, unknown
@@ -31,6 +30,9 @@ def resolve(slot: Slot, given: Any, files: dict[str, Any], key: tuple[str, ...] 
     extras = [name for name in mapping if name not in component.parameters]
     if extras and not component.open_ended:
         raise unknown(f"{component.name} parameter", extras[0], component.parameters, (extras[0],))
+    for old, new in component.replaced(mapping).items():
+        if old in mapping:
+            raise InputError(f"{new} replaces {old}, so give only one of them", (old,))
     params = {name: mapping[name] for name in sorted(extras)}
     for name, parameter in component.parameters.items():
         value = mapping.get(name, parameter.default)
@@ -44,48 +46,3 @@ def resolve(slot: Slot, given: Any, files: dict[str, Any], key: tuple[str, ...] 
             else:
                 params[name] = copy.deepcopy(value)
     return Choice(slot.kind, component.name, params, key)
-
-
-def assigned(slot: Slot, given: Any, path: Sequence[str], value: Any, force: bool) -> dict[str, Any] | None:
-    """`given` with the parameter at this path set; None if it has no such one or, unless forced, sets its own."""
-    component, mapping = written_out(slot, given)
-    name, *rest = path
-    parameter = component.parameters.get(name)
-    if parameter is None and not (component.open_ended and force and not rest):
-        return None
-    if not rest:
-        return {**mapping, name: value} if force or name not in mapping else None
-    assert parameter is not None
-    inner = mapping.get(name, parameter.default)
-    if parameter.slot and inner not in (None, REQUIRED):
-        with under(name):
-            changed = assigned(parameter.slot, inner, rest, value, force)
-    elif "dict" in str(parameter.annotation) and isinstance(inner, dict | None | type):
-        changed = nested(inner if isinstance(inner, dict) else {}, rest, value, force)
-    else:
-        changed = None
-    return None if changed is None else {**mapping, name: changed}
-
-
-def nested(
-    mapping: dict[str, Any], path: Sequence[str], value: Any, force: bool = True
-) -> dict[str, Any] | None:
-    """A copy of a plain mapping with the value at this path; None if one is there and it is not forced."""
-    name, *rest = path
-    if not rest:
-        return {**mapping, name: value} if force or name not in mapping else None
-    inner = mapping.get(name)
-    changed = nested(inner if isinstance(inner, dict) else {}, rest, value, force)
-    return None if changed is None else {**mapping, name: changed}
-
-
-def parameter_paths(slot: Slot, given: Any) -> Iterator[tuple[str, Any]]:
-    """Every dotted name that could be set here, with its Parameter."""
-    component, mapping = written_out(slot, given)
-    for name, parameter in component.parameters.items():
-        yield name, parameter
-        inner = mapping.get(name, parameter.default)
-        if parameter.slot and inner not in (None, REQUIRED):
-            with under(name):
-                below = list(parameter_paths(parameter.slot, inner))
-            yield from ((f"{name}.{path}", found) for path, found in below)

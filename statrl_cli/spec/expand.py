@@ -1,22 +1,23 @@
 """From agents, regimes and axes to configurations."""
 
+import functools
 import itertools
 import json
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from statrl_cli.core.errors import InputError, KeyPath, under, unknown
 from statrl_cli.core.parameters import as_number
-from statrl_cli.core.registry import Choice, Slot, components
-from statrl_cli.spec.choices import assigned, parameter_paths, resolve, written_out
-from statrl_cli.spec.configuration import Configuration, ProblemChoice, written_at
+from statrl_cli.core.registry import Choice, Component, Parameter, components
+from statrl_cli.spec.choices import resolve, written_out
+from statrl_cli.spec.configuration import Configuration, ProblemChoice
+from statrl_cli.spec.layers import AGENT, ENV, SLOTS, Draft, Rank, Setting, Target, target_of
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment, Settings, Span
+from statrl_cli.spec.paths import parameter_paths
 from statrl_cli.spec.validation import validated
 
 MAX_CONFIGURATIONS = 100_000
-AGENT, ENV = Slot("agent"), Slot("env")
 
 # An axis with one of these names gets the column agent.NAME.
 _TABLE_COLUMNS = {
@@ -42,12 +43,6 @@ _TABLE_COLUMNS |= {
     "column",
     *TIME_COLUMNS.values(),
 }
-
-
-class Setting(NamedTuple):
-    value: Any
-    path: KeyPath
-    force: bool = False  # it overrides what the agent sets itself
 
 
 def column_of(axis: str) -> str:
@@ -94,143 +89,190 @@ def key_entry(value: Any) -> Any:
         return value if isinstance(value, str) else json.dumps(value, default=str).replace('"', "")
 
 
-def _axes(sweep: Any, path: KeyPath, force: bool) -> dict[str, list[Setting]]:
+Axes = dict[str, list[Setting]]
+
+
+def axes_of(sweep: Any, place: KeyPath, rank: Rank) -> Axes:
     axes = {}
-    with under(*path):
+    with under(*place):
         for name, given in validated(Experiment.model_fields["sweep"].annotation, sweep).items():
             with under(name):
                 if name == "runs":
                     raise InputError("runs cannot be an axis; use regimes")
-                axes[name] = [
-                    Setting(value, (*path, name, k), force) for k, value in enumerate(axis_values(given))
-                ]
+                values = enumerate(axis_values(given))
+                axes[name] = [Setting(target_of(name), value, rank, (*place, name), k) for k, value in values]
     return axes
 
 
-@dataclass
-class _Draft:
-    """A configuration's parts as written, while settings are laid over them."""
+def layer(given: dict[str, Any], place: KeyPath, rank: Rank) -> list[Setting]:
+    return [Setting(target_of(name), value, rank, (*place, name)) for name, value in given.items()]
 
-    top: dict[str, Any]
-    env: Any
-    agent: dict[str, Any]
-    origins: dict[KeyPath, KeyPath]
-    own_top: frozenset[str] = frozenset()
 
-    def take(self, name: str, setting: Setting) -> bool:
-        path = tuple(name.removeprefix("agent.").split("."))
-        if name in Settings.model_fields:
-            same = set(TIME_COLUMNS) if name in TIME_COLUMNS else {name}
-            if same & self.own_top and not setting.force:
-                return False
-            self.top = {
-                **{key: value for key, value in self.top.items() if key not in same},
-                name: setting.value,
-            }
-        elif name == "env":
-            self.env = setting.value
-        elif path[0] == "env":
-            changed = None if self.env is None else assigned(ENV, self.env, path[1:], setting.value, True)
-            if changed is None:
-                return False
-            self.env = changed
-        else:
-            with under("agent"):
-                changed = assigned(AGENT, self.agent, path, setting.value, setting.force)
-            if changed is None:
-                return False
-            self.agent, path = changed, ("agent", *path)
-        self.origins = {**self.origins, path: setting.path}
-        return True
+class _Agent(NamedTuple):
+    component: Component
+    place: KeyPath
+    settings: list[Setting]
+    axes: Axes
+
+
+def _agent(given: Any, place: KeyPath) -> _Agent:
+    with under(*place):
+        component, mapping = written_out(AGENT, given)
+    del mapping["type"]
+    axes = axes_of(mapping.pop("sweep", {}), (*place, "sweep"), Rank.OWN_SWEEP)
+    top = Settings.model_fields.keys() - component.parameters.keys()
+    settings = [
+        Setting((name,) if name in top else ("agent", name), value, Rank.OWN, (*place, name))
+        for name, value in mapping.items()
+    ]
+    return _Agent(component, place, settings, axes)
+
+
+class Overrides(NamedTuple):
+    """What `--set` lays over a spec."""
+
+    settings: Sequence[Setting] = ()
+    axes: Axes = {}  # noqa: RUF012
+    spared: frozenset[tuple[str, Target]] = frozenset()  # set for one agent, by its label
 
 
 class Expander:
-    def __init__(self, written: dict[str, Any], experiment: Experiment, files: dict[str, Any]) -> None:
-        self.experiment, self.files = experiment, files
-        self.top = {key: value for key, value in written.items() if key in Settings.model_fields}
-        self.axes = _axes(experiment.sweep, ("sweep",), force=False)
-        self.params = {name: Setting(value, ("params", name)) for name, value in experiment.params.items()}
-        self.regimes: dict[str | None, dict[str, Setting]] = {
-            regime: {name: Setting(value, ("regimes", regime, name)) for name, value in given.items()}
-            for regime, given in experiment.regimes.items()
-        } or {None: {}}
-        self.agents = {label: self._agent(*placed) for label, placed in labelled(experiment.agents).items()}
-        own_axes = [name for _, axes in self.agents.values() for name in axes]
-        self.axis_names = list(dict.fromkeys([*self.axes, *own_axes]))
-        self.keys = ["agent", *["regime"] * bool(experiment.regimes), *map(column_of, self.axis_names)]
-        self._taken: set[KeyPath] = set()
+    def __init__(
+        self,
+        written: dict[str, Any],
+        experiment: Experiment,
+        files: dict[str, Any],
+        overrides: Overrides | None = None,
+    ) -> None:
+        self.experiment, self.files, self.overrides = experiment, files, overrides or Overrides()
+        top = {key: value for key, value in written.items() if key in Settings.model_fields or key == "env"}
+        self.common = layer(top, (), Rank.TOP) + layer(experiment.params, ("params",), Rank.PARAMS)
+        self.axes = axes_of(experiment.sweep, ("sweep",), Rank.SWEEP) | self.overrides.axes
+        self.regimes: dict[str | None, list[Setting]] = {
+            name: layer(given, ("regimes", name), Rank.REGIME) for name, given in experiment.regimes.items()
+        } or {None: []}
+        self.agents = {label: _agent(*placed) for label, placed in labelled(experiment.agents).items()}
         self._resolved: dict[tuple[str, str], Any] = {}
 
-    def _agent(self, given: Any, path: KeyPath) -> tuple[_Draft, dict[str, list[Setting]]]:
-        with under(*path):
-            component, mapping = written_out(AGENT, given)
-        axes = _axes(mapping.pop("sweep", {}), (*path, "sweep"), force=True)
-        own = {
-            key: mapping.pop(key)
-            for key in Settings.model_fields.keys() & mapping - component.parameters.keys()
+    def every_axis(self) -> Iterator[tuple[str, list[Setting]]]:
+        for axes in (self.axes, *(agent.axes for agent in self.agents.values())):
+            yield from axes.items()
+
+    def _draft(self, label: str, regime: str | None, point: Sequence[Setting]) -> Draft:
+        agent = self.agents[label]
+        settings = [*self.common, *self.regimes[regime], *agent.settings, *point, *self.overrides.settings]
+        draft = Draft({"agent": {"type": agent.component.name}}, {("agent",): agent.place})
+        spared = {target for whose, target in self.overrides.spared if whose == label}
+        draft.lay(
+            agent.component, [one for one in settings if one.rank < Rank.SET or one.target not in spared]
+        )
+        return draft
+
+    def _expand(self, along: Target | None = None) -> Iterator[tuple[str, str | None, Draft]]:
+        """At every point, or only at those of the axes that lead to this target."""
+        swept = {
+            label: [
+                values
+                for values in (self.axes | agent.axes).values()
+                if along is None or along[: len(values[0].target)] == values[0].target
+            ]
+            for label, agent in self.agents.items()
         }
-        draft = _Draft(self.top, self.experiment.env, mapping, {("agent",): path})
-        for name, value in own.items():
-            draft.take(name, Setting(value, (*path, name)))
-        return replace(draft, own_top=frozenset(own)), axes
+        count = len(self.regimes) * sum(math.prod(map(len, axes)) for axes in swept.values())
+        if count > MAX_CONFIGURATIONS:
+            raise InputError(
+                f"makes {count:,} configurations; the limit is {MAX_CONFIGURATIONS:,}", ("sweep",)
+            )
+        for label, axes in swept.items():
+            for regime, point in itertools.product(self.regimes, itertools.product(*axes)):
+                yield label, regime, self._draft(label, regime, point)
+
+    @functools.cached_property
+    def drafts(self) -> list[tuple[str, str | None, Draft]]:
+        """An axis that every agent sets for itself can only be meant to override them."""
+        drafts = list(self._expand())
+        taken = _taken(drafts)
+        idle = [name for name in self.experiment.sweep if ("sweep", name) not in taken]
+        for name in idle:
+            self.axes[name] = [value._replace(rank=Rank.SWEEP_OVER_OWN) for value in self.axes[name]]
+        return list(self._expand()) if idle else drafts
+
+    @functools.cached_property
+    def taken(self) -> set[KeyPath]:
+        """The places of the settings that decide something."""
+        return _taken(self.drafts)
+
+    @functools.cached_property
+    def axis_names(self) -> list[str]:
+        return list(
+            dict.fromkeys(name for name, values in self.every_axis() if values[0].place in self.taken)
+        )
+
+    @functools.cached_property
+    def keys(self) -> list[str]:
+        return ["agent", *["regime"] * bool(self.experiment.regimes), *map(column_of, self.axis_names)]
+
+    @functools.cached_property
+    def unknown(self) -> dict[KeyPath, Setting]:
+        """The settings whose names nothing has. One that a higher layer beats is not among them."""
+        known = {place for _, _, draft in self.drafts for place in draft.known}
+        groups = (self.common, *self.regimes.values(), self.overrides.settings)
+        swept = [values[0] for _, values in self.every_axis()]
+        covered = {value.target for value in swept if value.place in known}
+        return {
+            setting.place: setting
+            for setting in itertools.chain(*groups, swept)
+            if setting.place not in known and setting.target not in covered
+        }
+
+    def complaint(self, setting: Setting) -> InputError:
+        """The error for a setting that is `unknown`."""
+        name = str(setting.place[-1])
+        for label, _, draft in self.drafts:
+            if new := self.agents[label].component.replaced(draft.parts["agent"]).get(setting.target[-1]):
+                return InputError(f"no agent takes '{name}', as {new} replaces it", setting.place)
+        targets = [target for target, _ in self.parameters(("env",))]
+        names = [".".join(target).removeprefix("agent.") for target in targets]
+        return unknown("parameter", name, [*names, *Settings.model_fields], setting.place)
+
+    def parameters(self, along: Target) -> Iterator[tuple[Target, Parameter]]:
+        """Those of the agents and environments, wherever the axes that lead to this target take them."""
+        for _, _, draft in self._expand(along):
+            for head, slot in SLOTS.items():
+                if draft.parts.get(head) is not None:
+                    with draft.placed(), under(head):
+                        found = list(parameter_paths(slot, draft.parts[head]))
+                    yield from (((head, *name.split(".")), parameter) for name, parameter in found)
+
+    def _first_points(self) -> Iterator[tuple[str, str | None, Draft]]:
+        usual = {setting.target: setting.value for setting in self.common if setting.rank == Rank.PARAMS}
+        regime = next(iter(self.regimes))
+        for label, agent in self.agents.items():
+            firsts = [values[0] for values in (self.axes | agent.axes).values()]
+            point = [
+                first
+                if first.rank == Rank.SET
+                else first._replace(value=usual.get(first.target, first.value))
+                for first in firsts
+            ]
+            yield label, regime, self._draft(label, regime, point)
 
     def configurations(
         self, needs: frozenset[str], metrics: tuple[str, ...], one_point: bool
     ) -> list[Configuration]:
-        sizes = [math.prod(map(len, {**self.axes, **own}.values())) for _, own in self.agents.values()]
-        if sum(sizes) * len(self.regimes) > MAX_CONFIGURATIONS:
-            count = sum(sizes) * len(self.regimes)
-            raise InputError(
-                f"makes {count:,} configurations; the limit is {MAX_CONFIGURATIONS:,}", ("sweep",)
-            )
-        found = self._expand(needs, metrics, one_point)
-        pinned = [name for name in self.axes if ("sweep", name) not in self._taken]
-        if pinned:  # an axis that every agent sets for itself can only be meant to override them
-            self.axes |= {name: [value._replace(force=True) for value in self.axes[name]] for name in pinned}
-            found = self._expand(needs, metrics, one_point)
-        self._check_all_taken()
-        return found
-
-    def _expand(
-        self, needs: frozenset[str], metrics: tuple[str, ...], one_point: bool
-    ) -> list[Configuration]:
         found: dict[tuple[Any, ...], Configuration] = {}
-        for label, (base, own_axes) in self.agents.items():
-            for regime, point in self._points({**self.axes, **own_axes}, one_point):
-                draft, keys = replace(base), dict.fromkeys(self.keys) | {"agent": label}
-                keys |= {} if regime is None else {"regime": regime}
-                try:
-                    self._lay(draft, {**self.params, **self.regimes[regime], **point}, point, keys)
-                    if tuple(keys.values()) not in found:
-                        found[tuple(keys.values())] = self._finished(draft, keys, needs, metrics)
-                except InputError as error:
-                    error.path = written_at(draft.origins, error.path)
-                    raise
-        return list(found.values())
-
-    def _points(
-        self, axes: dict[str, list[Setting]], one_point: bool
-    ) -> Iterator[tuple[str | None, dict[str, Setting]]]:
-        if one_point:
-            first = {name: values[0] for name, values in axes.items()}
-            usual = {
-                name: first[name]._replace(value=self.params[name].value)
-                for name in first
-                if name in self.params
+        columns = self.keys  # settles the axes' ranks, on the whole sweep
+        for label, regime, draft in self._first_points() if one_point else self.drafts:
+            entries = {"agent": label, "regime": regime} | {
+                column_of(str(setting.place[-1])): key_entry(setting.value)
+                for setting in draft.standing.values()
+                if setting.position is not None
             }
-            yield next(iter(self.regimes)), {**first, **usual}
-            return
-        for regime, values in itertools.product(self.regimes, itertools.product(*axes.values())):
-            yield regime, dict(zip(axes, values))
-
-    def _lay(
-        self, draft: _Draft, settings: dict[str, Setting], point: dict[str, Setting], keys: dict[str, Any]
-    ) -> None:
-        for name, setting in sorted(settings.items(), key=lambda item: item[0].count(".")):
-            if draft.take(name, setting):
-                self._taken.add(setting.path[:-1] if isinstance(setting.path[-1], int) else setting.path)
-                if name in point:
-                    keys[column_of(name)] = key_entry(setting.value)
+            keys = {column: entries.get(column) for column in columns}
+            if tuple(keys.values()) not in found:
+                with draft.placed():
+                    found[tuple(keys.values())] = self._finished(draft, keys, needs, metrics)
+        return list(found.values())
 
     def _once(self, kind: str, given: Any, work_out: Any) -> Any:
         key = (kind, repr(given))
@@ -239,43 +281,29 @@ class Expander:
         return self._resolved[key]
 
     def _finished(
-        self, draft: _Draft, keys: dict[str, Any], needs: frozenset[str], metrics: tuple[str, ...]
+        self, draft: Draft, keys: dict[str, Any], needs: frozenset[str], metrics: tuple[str, ...]
     ) -> Configuration:
-        settings: Settings = self._once("settings", draft.top, lambda top: validated(Settings, top))
+        given = {name: value for name, value in draft.parts.items() if name not in SLOTS}
+        settings: Settings = self._once("settings", given, lambda top: validated(Settings, top))
         if len(budgets := [unit for unit in TIME_COLUMNS if getattr(settings, unit)]) > 1:
             raise InputError(
                 f"the budget is one of episodes, steps and iterations, not {' and '.join(budgets)}",
                 (budgets[1],),
             )
         env: Choice | None = None
-        if draft.env is not None:
+        if (named := draft.parts.get("env")) is not None:
             with under("env"):
-                env = self._once("env", draft.env, lambda given: resolve(ENV, given, self.files, ("env",)))
+                env = self._once("env", named, lambda given: resolve(ENV, given, self.files, ("env",)))
+        elif self.experiment.data is None:
+            raise InputError("needs an `env`, or a log as `data`")
         with under("agent"):
-            agent = resolve(AGENT, draft.agent, self.files, ("agent",))
+            agent = resolve(AGENT, draft.parts["agent"], self.files, ("agent",))
         log = (self.experiment.data, tuple(self.experiment.columns.items()))
         problem = ProblemChoice(env, *log, settings.gamma, settings.horizon, settings.max_steps)
         return Configuration(
             problem, agent, settings, metrics, self.experiment.record, needs, keys, draft.origins
         )
 
-    def _check_all_taken(self) -> None:
-        """A name that nothing takes is a mistake. One that the agents or an axis override is not."""
-        groups = (self.params, *self.regimes.values())
-        named = [
-            (name, setting.path)
-            for group in groups
-            for name, setting in group.items()
-            if name not in self.axis_names
-        ]
-        for axes in (self.axes, *(own for _, own in self.agents.values())):
-            named += [(name, values[0].path[:-1]) for name, values in axes.items()]
-        for name, path in named:
-            if path not in self._taken and (path[-2] == "sweep" or name not in self._settable()):
-                raise unknown("parameter", name, self._settable(), path)
 
-    def _settable(self) -> list[str]:
-        names = [name for draft, _ in self.agents.values() for name, _ in parameter_paths(AGENT, draft.agent)]
-        if self.experiment.env is not None:
-            names += [f"env.{name}" for name, _ in parameter_paths(ENV, self.experiment.env)]
-        return [*dict.fromkeys(names), *Settings.model_fields]
+def _taken(drafts: list[tuple[str, str | None, Draft]]) -> set[KeyPath]:
+    return {setting.place for _, _, draft in drafts for setting in draft.standing.values()}

@@ -1,15 +1,23 @@
-"""`--set KEY=VALUE`: edits to a spec as it was written."""
+"""`--set KEY=VALUE`: an edit to one place in a spec, a narrower axis, or the highest layer."""
 
 import copy
-from collections.abc import Iterator
+import functools
+import json
+from collections.abc import Mapping
 from typing import Any
 
 from statrl_cli.core.errors import InputError, KeyPath, unknown
-from statrl_cli.core.registry import Slot
-from statrl_cli.spec.choices import assigned, nested, parameter_paths, written_out
-from statrl_cli.spec.expand import AGENT, ENV, labelled
-from statrl_cli.spec.models import TIME_COLUMNS, Experiment, Settings
-from statrl_cli.spec.yaml_text import read_yaml
+from statrl_cli.core.registry import components
+from statrl_cli.spec.choices import resolve, written_out
+from statrl_cli.spec.expand import Expander, Overrides, axes_of, labelled, layer
+from statrl_cli.spec.layers import AGENT, Rank, Setting, target_of
+from statrl_cli.spec.models import Experiment, Settings
+from statrl_cli.spec.paths import assigned, nested
+from statrl_cli.spec.validation import validated
+from statrl_cli.spec.yaml_text import Source, read_yaml
+
+_SET = ("--set",)  # the place of the highest layer
+_PLACES = Experiment.model_fields.keys() - Settings.model_fields.keys() - {"env"} | {"regime"}
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -19,79 +27,152 @@ def parse_override(text: str) -> tuple[str, Any]:
     return key.strip(), read_yaml(value.encode(errors="replace"), f"--set {key}").data
 
 
-def overridden(written: dict[str, Any], key: str, value: Any) -> tuple[dict[str, Any], list[KeyPath]]:
-    """The spec in which `key` is `value` for every configuration that has it, and the paths that changed."""
-    spec = copy.deepcopy(written)
-    head, *rest = key.split(".")
-    if key == "regime":
-        wanted, regimes = (
-            [str(name) for name in (value if isinstance(value, list) else [value])],
-            spec.get("regimes", {}),
-        )
-        for name in wanted:
-            if name not in regimes:
-                raise unknown("regime", name, regimes)
-        return {**spec, "regimes": {name: regimes[name] for name in wanted}}, []
-    if head in Experiment.model_fields and key not in Settings.model_fields and not (head == "env" and rest):
-        if head == "agents" and len(rest) > 1:
-            spec["agents"] = _agents_written_out(spec)
-        path = [head, ".".join(rest)] if head in ("params", "sweep") and rest else [head, *rest]
-        return nested(spec, path, value) or spec, [tuple(path)]
+def _expander(written: Any, files: dict[str, Any], overrides: Overrides | None = None) -> Expander:
+    if not isinstance(written, dict):
+        raise InputError("a spec is a mapping with at least `env` and `agents`")
+    parameters = {name for component in components["agent"].values() for name in component.parameters}
+    for name in sorted(written.keys() & parameters - Experiment.model_fields.keys()):
+        raise InputError(f"this is a parameter of agents, so write params: {{{name}: ...}}", (name,))
+    return Expander(written, validated(Experiment, written, files), files, overrides)
 
-    spec["agents"] = _agents_written_out(spec)
-    same = list(TIME_COLUMNS) if key in TIME_COLUMNS else [key]
-    sweeps = [spec.get("sweep", {}), *(agent.get("sweep", {}) for agent in spec["agents"].values())]
-    swept = [sweep for sweep in sweeps if key in sweep]
-    for mapping in (spec, spec.get("params", {}), *spec.get("regimes", {}).values()):
-        for name in same:
-            mapping.pop(name, None)
-    changed: list[KeyPath] = [("sweep", key), ("params", key), (key,)]
-    if swept:
-        for sweep in swept:
-            sweep[key] = value if _is_axis(spec, key, value) else [value]
-        return spec, changed + [("agents", label, "sweep", key) for label in spec["agents"]]
-    for agent in spec["agents"].values():
-        _forget(agent, [[name] for name in same] if not rest else [[head, *rest]])
-    if _is_axis(spec, key, value):
-        return nested(spec, ["sweep", key], value) or spec, changed
-    if key in Settings.model_fields:
-        return {**spec, key: value}, changed
-    if head != "env":
-        for label, agent in spec["agents"].items():
-            if rest and (forced := assigned(AGENT, agent, [head, *rest], value, force=True)):
-                spec["agents"][label] = forced
-                changed.append(("agents", label, head, *rest))
-    return nested(spec, ["params", key], value) or spec, changed
+
+def overridden(
+    written: Any, overrides: Mapping[str, Any], source: Source, files: dict[str, Any]
+) -> tuple[dict[str, Any], Expander]:
+    """The spec with its places edited, and its layers with the other overrides on top."""
+    with source.blamed():
+        expander = original = _expander(written, files)
+    spec, laid = copy.deepcopy(written), Overrides()
+    # Edits go first, and outer names before inner ones, as they decide what the others mean.
+    for key in sorted(overrides, key=lambda key: 0 if key.split(".")[0] in _PLACES else len(target_of(key))):
+        value = overrides[key]
+        text = f"--set {key}={json.dumps(value, default=str)}".replace('"', "")
+        with Source(source.document, {(): text}).blamed():
+            spec["agents"] = _agents_written_out(spec)
+            if key.split(".")[0] in _PLACES:
+                spec, changed = _edited(spec, key, value)
+                if key.startswith("agents.") and len(steps := key.split(".", 2)) == 3:
+                    laid = laid._replace(spared=laid.spared | {(steps[1], target_of(steps[2]))})
+            else:
+                laid, changed = _laid(spec, _expander(spec, files, laid), key, value)
+            expander = _expander(spec, files, laid)
+        source.overridden |= dict.fromkeys(changed, text)
+    with source.blamed():
+        for place, setting in expander.unknown.items():  # an override may leave others' names without a use
+            edited = any(place[: len(start)] == start for start in source.overridden)
+            if edited or place in original.unknown:
+                raise expander.complaint(setting)
+    return spec, expander
 
 
 def _agents_written_out(spec: dict[str, Any]) -> dict[str, Any]:
     return {label: written_out(AGENT, given)[1] for label, (given, _) in labelled(spec["agents"]).items()}
 
 
-def _forget(mapping: Any, paths: list[list[str]]) -> None:
-    for name, *rest in paths:
-        if isinstance(mapping, dict) and name != "type":
-            _forget(mapping.get(name), [rest]) if rest else mapping.pop(name, None)
+def _holder(spec: dict[str, Any], place: KeyPath) -> Any:
+    """The mapping that has the key at this place."""
+    return functools.reduce(lambda mapping, key: mapping.setdefault(key, {}), place[:-1], spec)
 
 
-def _parameters(spec: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for agent in spec["agents"].values():
-        yield from parameter_paths(AGENT, agent)
-    if spec.get("env") is not None:
-        yield from ((f"env.{name}", parameter) for name, parameter in parameter_paths(ENV, spec["env"]))
+def _edited(spec: dict[str, Any], key: str, value: Any) -> tuple[dict[str, Any], list[KeyPath]]:
+    if key == "regime":
+        wanted = [str(name) for name in (value if isinstance(value, list) else [value])]
+        regimes = spec.get("regimes", {})
+        for name in wanted:
+            if name not in regimes:
+                raise unknown("regime", name, regimes)
+        return {**spec, "regimes": {name: regimes[name] for name in wanted}}, []
+    steps = key.split(".")
+    own_axis = steps[0] == "agents" and steps[2:3] == ["sweep"]
+    path = key.split(".", 3 if own_axis else {"params": 1, "sweep": 1, "regimes": 2}.get(steps[0], -1))
+    if steps[0] == "agents" and len(steps) > 2 and (agent := spec["agents"].get(steps[1])):
+        agent.get("sweep", {}).pop(".".join(steps[2:]), None)
+        if changed := assigned(AGENT, agent, steps[2:], value):
+            return nested(spec, steps[:2], changed), [tuple(path)]
+    return nested(spec, path, value), [tuple(path)]
 
 
-def _is_axis(spec: dict[str, Any], key: str, value: Any) -> bool:
-    """A range or a list is an axis, unless the parameter itself may be a list of such things."""
-    if not isinstance(value, list):
-        return isinstance(value, dict) and "from" in value
-    takes_list = key == "points" or any(
-        name == key
-        and ("list[" in str(parameter.annotation) or (parameter.slot or Slot("")).kind == "policy")
-        for name, parameter in _parameters(spec)
-    )
-    return not takes_list or any(
-        isinstance(item, list | dict | str)
-        for item in value
-        if key.endswith(("policy", "behaviour", "hidden"))
-    )
+def _laid(spec: dict[str, Any], expander: Expander, key: str, value: Any) -> tuple[Overrides, list[KeyPath]]:
+    laid, target, several = expander.overrides, target_of(key), _is_axis(expander, key, value)
+    axes = [values[0] for _, values in expander.every_axis() if values[0].target == target]
+    if not (axes := [axis for axis in axes if axis.rank != Rank.SET]):
+        changed: list[KeyPath] = [(*_SET, key), (key,)]
+        if several:
+            return laid._replace(axes=laid.axes | axes_of({key: value}, _SET, Rank.SET)), changed
+        return laid._replace(settings=[*laid.settings, *layer({key: value}, _SET, Rank.SET)]), changed
+    # An axis keeps its rank, and reaches the agents that have neither an axis nor a value of their own.
+    values, name = value if several else [value], str(axes[0].place[-1])
+    for axis in axes:
+        _holder(spec, axis.place)[axis.place[-1]] = values
+    for setting in expander.common:
+        if setting.rank == Rank.PARAMS and setting.target == target:  # `run` would go there
+            del spec["params"][setting.place[-1]]
+    if axes[0].rank != Rank.SWEEP:
+        laid = laid._replace(axes=laid.axes | axes_of({name: values}, _SET, Rank.SWEEP))
+    return laid, [(*_SET, name), *(axis.place for axis in axes)]
+
+
+def _is_axis(expander: Expander, key: str, value: Any) -> bool:
+    """A range or a list is an axis, unless the parameter takes it as one value."""
+    if not (isinstance(value, list) or (isinstance(value, dict) and "from" in value and "type" not in value)):
+        return False
+    target, files = target_of(key), {**expander.files, "files": {}}
+    if key in Settings.model_fields:
+        tries = [functools.partial(validated, Settings, {key: value})]
+    else:
+        tries = [
+            functools.partial(resolve, parameter.slot, value, files)
+            if parameter.slot
+            else functools.partial(validated, parameter.annotation, value, files)
+            for path, parameter in expander.parameters(target[:-1])
+            if path == target and parameter.annotation is not Any
+        ]
+    for attempt in tries:
+        try:
+            attempt()
+        except InputError:
+            continue
+        return False
+    return True
+
+
+def described(spec: dict[str, Any], expander: Expander) -> dict[str, Any]:
+    """A spec that gives the same configurations with no overrides: they take the place of what they beat."""
+    spec = copy.deepcopy(spec)
+    contests = {
+        (winner.place, loser.place): (winner, loser)
+        for _, _, draft in expander.drafts
+        for winner, loser in draft.contests
+        if winner.rank == Rank.SET and loser.rank != Rank.SET
+    }
+    axes = {
+        name: values for name, values in expander.overrides.axes.items() if values[0].place in expander.taken
+    }
+    for place in expander.unknown:
+        _holder(spec, place).pop(place[-1], None)
+    for winner, loser in contests.values():
+        _give_way(spec, winner, loser, axes.get(str(winner.place[-1]), [winner]))
+    for name, values in axes.items():
+        spec.setdefault("sweep", {})[name] = [setting.value for setting in values]
+    for setting in expander.overrides.settings:
+        if setting.place in expander.taken:
+            holder = spec if len(setting.target) == 1 else spec.setdefault("params", {})
+            holder[setting.place[-1]] = setting.value
+    return spec
+
+
+def _give_way(spec: dict[str, Any], winner: Setting, loser: Setting, axis: list[Setting]) -> None:
+    holder, name = _holder(spec, loser.place), winner.place[-1]
+    if len(loser.target) >= len(winner.target):
+        holder.pop(loser.place[-1], None)
+    elif loser.rank == Rank.OWN and winner.position is None:
+        inside = winner.target[1:] if winner.target[0] == "agent" else None
+        holder.update(
+            (inside and assigned(AGENT, holder, inside, winner.value))
+            or nested(holder, winner.target, winner.value)
+        )
+    elif loser.rank == Rank.OWN or loser.position is not None:  # within a layer, the inner name wins
+        axes = holder.setdefault("sweep", {}) if loser.rank == Rank.OWN else holder
+        axes[name] = [setting.value for setting in axis]
+    elif loser.rank == Rank.REGIME and winner.position is None:
+        holder[name] = winner.value

@@ -1,6 +1,5 @@
 """A validated experiment, and the way from a file or a mapping to one."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,14 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from statrl_cli.core.errors import InputError, under
-from statrl_cli.core.registry import Choice, components
+from statrl_cli.core.errors import under
+from statrl_cli.core.registry import Choice, find
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.spec.configuration import Configuration
-from statrl_cli.spec.expand import Expander
 from statrl_cli.spec.figures import Figure, figure_of
 from statrl_cli.spec.models import TIME_COLUMNS, Experiment
-from statrl_cli.spec.overrides import overridden
+from statrl_cli.spec.overrides import described, overridden
 from statrl_cli.spec.validation import validated
 from statrl_cli.spec.yaml_text import Document, Source
 
@@ -58,24 +56,12 @@ class Spec:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Choice):
-        return _plain(
-            value.params["value"] if value.type == "constant" else {"type": value.type, **value.params}
-        )
+        replaced = find(value.kind, value.type).replaced(value.params)
+        params = {name: item for name, item in value.params.items() if name not in replaced}
+        return _plain(params["value"] if value.type == "constant" else {"type": value.type, **params})
     if isinstance(value, dict | BaseModel):
         return {key: _plain(item) for key, item in dict(value).items() if item is not None}
     return value.name if isinstance(value, InputFile) else value
-
-
-def _experiment(written: Any, files: dict[str, Any]) -> Experiment:
-    if not isinstance(written, dict):
-        raise InputError("a spec is a mapping with at least `env` and `agents`")
-    parameters = {name for component in components["agent"].values() for name in component.parameters}
-    for name in sorted(written.keys() & parameters - Experiment.model_fields.keys()):
-        raise InputError(f"this is a parameter of agents, so write params: {{{name}: ...}}", (name,))
-    experiment: Experiment = validated(Experiment, written, files)
-    if experiment.env is None and experiment.data is None and "env" not in experiment.sweep:
-        raise InputError("needs an `env`, or a log as `data`")
-    return experiment
 
 
 def _fewer_runs(configuration: Configuration) -> Configuration:
@@ -94,23 +80,15 @@ def make_spec(
     one_point: bool = False,
 ) -> Spec:
     source, files = Source(document), {"folder": folder, "files": {}}
-    with source.blamed():
-        written = document.data
-        if isinstance(written, dict):  # a key with nothing after it is as good as none
-            written = {
-                key: value
-                for key, value in written.items()
-                if value is not None or key not in Experiment.model_fields
-            }
-        experiment = _experiment(written, files)
-        expander = Expander(written, experiment, files)
-    for key, value in (overrides or {}).items():
-        text = f"--set {key}={json.dumps(value, default=str)}".replace('"', "")
-        with Source(document, {(): text}).blamed():
-            written, changed = overridden(written, key, value)
-            experiment = _experiment(written, files)
-            expander = Expander(written, experiment, files)
-        source.overridden |= dict.fromkeys(changed, text)
+    written = document.data
+    if isinstance(written, dict):  # a key with nothing after it is as good as none
+        written = {
+            key: value
+            for key, value in written.items()
+            if value is not None or key not in Experiment.model_fields
+        }
+    written, expander = overridden(written, overrides or {}, source, files)
+    experiment = expander.experiment
     with source.blamed():
         figures = []
         for position, entry in enumerate(experiment.figures or []):
@@ -133,6 +111,9 @@ def make_spec(
         named += [entry.metric for entry in experiment.expect if entry.metric]
         metrics = tuple(dict.fromkeys(experiment.metrics or named))
         configurations = expander.configurations(frozenset(needs), metrics, one_point)
+        if overrides:
+            written = described(written, expander)
+            experiment = validated(Experiment, written, files)
     if quick:
         configurations = [_fewer_runs(configuration) for configuration in configurations]
     details = (files["files"], source, path, dict(overrides or {}), quick, one_point)
