@@ -35,6 +35,7 @@ from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
 from statrl_cli.metrics.kinds import OfEstimate
 from statrl_cli.metrics.subject import Subject
+from statrl_cli.offline.episodes import Episodes, Estimator
 from statrl_cli.policies.actors import Actor, ActorFunction, actor_for
 from statrl_cli.policies.epsilon_greedy import EpsilonGreedy
 from statrl_cli.policies.exploration import Explorer
@@ -53,8 +54,10 @@ __all__ = [
     "Encoder",
     "Environment",
     "Episode",
+    "Episodes",
     "EpsilonGreedy",
     "Estimate",
+    "Estimator",
     "Exploration",
     "ExplorationRule",
     "Explorer",

@@ -96,6 +96,18 @@ class ComputedFeatures(Features):
         return slot * self.span
 
 
+class _OfLongVector(Encoder):
+    """Hands an encoder the array in a LongStore's state."""
+
+    inner: Encoder
+
+    def binary(self) -> bool:
+        return self.inner.binary()
+
+    def encode(self, state: State, indices: Array, values: Array, start: int) -> None:
+        self.inner.encode(state[0], indices, values, start)
+
+
 def _shape(size: int, active: int, groups: int | None) -> tuple[int, int, int, int]:
     span = active * (groups or 1)
     fixed = [fixed_if_small(count, 16) for count in (active, active if groups else 0, span)]
@@ -105,6 +117,7 @@ def _shape(size: int, active: int, groups: int | None) -> tuple[int, int, int, i
 def _computed(encoder: Encoder, like: State, size: int, active: int, groups: int | None) -> ComputedFeatures:
     check_memory("the features", max(size, active * (groups or 1) * 4))
     indices = np.tile(np.arange(active, dtype=np.uint32), 2 * (groups or 1))
+    encoder = _OfLongVector(encoder) if isinstance(like, np.ndarray) else encoder
     shape, memory = _shape(size, active, groups), (vacant_store(like, 2), np.zeros(1, bool))
     return ComputedFeatures(indices, np.ones(len(indices)), *shape, encoder, *memory)
 

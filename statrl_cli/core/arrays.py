@@ -13,3 +13,8 @@ def shared(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
     array = np.ascontiguousarray(values, dtype).view()
     array.flags.writeable = False
     return array
+
+
+def rows_by_group(group: Array, count: int) -> list[Array]:
+    """The rows of group 0, of group 1, and so on."""
+    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=count))[:-1])

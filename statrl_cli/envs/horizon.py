@@ -71,6 +71,7 @@ def _timed_states(problem: Problem, horizon: int) -> Problem:
             "a horizon needs this problem's model; cap its episodes with max_steps", ("horizon",)
         )
     _check_length(problem, horizon)
+    problem.check_dense("a horizon")
     model = problem.model and problem.model.with_horizon(horizon)
 
     def repeated(by_state: Array) -> Array:

@@ -24,6 +24,7 @@ else:
     Labels = Any
 
 DEFAULT_MAX_STEPS = 100_000
+WIDE_ACTIONS, WIDE_PAIRS, MOST_DENSE_PAIRS = 16, 2_000_000, 20_000_000
 
 
 def vectors_as_text(vectors: Array) -> Array:
@@ -120,6 +121,22 @@ class Problem:
         return len(self.actions)
 
     @property
+    def wide(self) -> bool:
+        """Whether it is a log's, with so many states and actions that only the logged pairs are kept."""
+        if self.simulator or not self.listed or self.actions is None:
+            return False
+        return self.action_count > WIDE_ACTIONS and self.state_count * self.action_count > WIDE_PAIRS
+
+    def check_dense(self, purpose: str, key: tuple[str, ...] = ()) -> None:
+        """Refuse what needs a number for every state and action, if a log has far too many."""
+        if self.wide and self.state_count * self.action_count > MOST_DENSE_PAIRS:
+            raise InputError(
+                f"{purpose} needs a number for each of {self.state_count:,} states by {self.action_count:,} "
+                f"actions; the limit is {MOST_DENSE_PAIRS:,}",
+                key,
+            )
+
+    @property
     def step_cap(self) -> int:
         return self.max_steps or max(DEFAULT_MAX_STEPS, self.horizon or 0)
 
@@ -149,7 +166,7 @@ class Problem:
 
     @functools.cached_property
     def available(self) -> ActionSet:
-        if self.allowed is not None and not self.allowed[self.live].all():
+        if self.allowed is not None and not self.allowed.all(axis=1)[self.live].all():
             return ListedActions(shared(self.allowed))
         return AllActions() if self.action_set is None else self.action_set
 

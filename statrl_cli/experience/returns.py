@@ -5,7 +5,7 @@ import numpy as np
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel.cache import Kernel
-from statrl_cli.policies.batched import Policy
+from statrl_cli.policies.batched import Policy, chances_in_blocks
 
 
 @Kernel
@@ -31,12 +31,18 @@ def mean_returns(moves: Transitions, gamma: float) -> dict[str, float]:
     }
 
 
-def chance_of_each_move(policy: Policy, moves: Transitions) -> Array:
-    return policy(moves.state)[np.arange(len(moves)), moves.action]
+def sums_so_far(transitions: Transitions, terms: Array) -> Array:
+    """For each move, the sum of the terms from its episode's start up to and with it."""
+    sums = np.zeros(len(terms))
+    _sum_backwards(shared(terms[::-1].copy(), float), transitions.time[::-1] == 0, 1.0, sums)
+    return sums[::-1]
 
 
-def log_ratios_to_go(transitions: Transitions, policy: Policy, logged_chance: Array) -> Array:
-    """For each move, the logarithm of the product of pi(a | s) / b(a | s) from it to its episode's end."""
+def chance_of_each_move(policy: Policy, moves: Transitions, actions: int) -> Array:
+    return chances_in_blocks(policy, moves.state, actions, np.arange(len(moves)), moves.action)[0]
+
+
+def log_ratios(moves: Transitions, policy: Policy, actions: int, logged_chance: Array) -> Array:
+    """For each move, the logarithm of pi(a | s) / b(a | s)."""
     with np.errstate(divide="ignore"):
-        log_ratios = np.log(chance_of_each_move(policy, transitions)) - np.log(logged_chance)
-    return sums_to_go(transitions, log_ratios, 1.0)
+        return np.log(chance_of_each_move(policy, moves, actions)) - np.log(logged_chance)

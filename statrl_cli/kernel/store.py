@@ -12,6 +12,8 @@ from statrl_cli.kernel.part import Part
 State = Any
 Action = Any
 
+LONGEST_TUPLE = 32  # longer ones are slow to compile
+
 
 def _generate_tuple(cells: Any, start: Any, like: Any) -> Any:
     kind = types.UniTuple(cells.dtype, len(like))
@@ -68,11 +70,33 @@ class TupleStore(Part):
         return cells.reshape(*cells.shape[:-1], -1, len(self.like))
 
 
+class LongStore(Part):
+    """For long vectors, whose `like` is an array. A state is a view of the cells, inside a tuple of one."""
+
+    cells: Array
+    size: int
+
+    def get(self, slot: int) -> tuple[Array]:
+        return (self.cells[slot * self.size : (slot + 1) * self.size],)
+
+    def put(self, slot: int, state: tuple[Array]) -> None:
+        for k in range(self.size):
+            self.cells[slot * self.size + k] = state[0][k]
+
+    def holds(self, slot: int, state: tuple[Array]) -> bool:
+        same = True
+        for k in range(self.size):
+            same &= self.cells[slot * self.size + k] == state[0][k]
+        return same
+
+
 Store = Any
 
 
 def store_for(like: State, slots: int) -> Store:
     """Room for so many states or actions of the same kind as `like`."""
+    if isinstance(like, np.ndarray):
+        return LongStore(np.zeros(slots * len(like)), len(like))
     if isinstance(like, tuple):
         return TupleStore(np.zeros(slots * len(like), np.asarray(like).dtype), like)
     return IndexStore(np.zeros(slots, np.uint32))

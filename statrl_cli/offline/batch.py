@@ -1,22 +1,34 @@
-"""Turns a fitted agent's readings into what the engine measures, writes and prints."""
+"""Turns a fitted agent's rounds into what the engine measures, writes and prints."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statrl_cli.core.arrays import Array
+from statrl_cli.core.metric import Metric
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 from statrl_cli.offline import notes
 from statrl_cli.offline.collect import columns_of
-from statrl_cli.offline.method import Method
-from statrl_cli.offline.reading import GreedyReading, Reading
-from statrl_cli.offline.uncertainty import Uncertainty
-from statrl_cli.policies.batched import acting
+from statrl_cli.offline.coverage import state_columns
+from statrl_cli.offline.cut_rows import decided_by_gaps
+from statrl_cli.offline.episodes import estimators_of
+from statrl_cli.offline.fitted import Fitted
+from statrl_cli.offline.fitting import Fitting
+from statrl_cli.offline.options import Method
+from statrl_cli.offline.rounds import Evaluation, Round
+from statrl_cli.offline.uncertainty import Uncertainty, starts_of
+from statrl_cli.policies.batched import Policy, acting, chances_of
+from statrl_cli.policies.fixed import listed_chances
 
-METRICS = ("estimated_value", "bellman_residual", "unseen_pairs", "states_never_left")
+METRICS = {
+    "estimated_value": Metric("Estimated value", "higher"),
+    "bellman_residual": Metric("Bellman residual", "lower"),
+    "unseen_pairs": Metric("Unseen pairs", "lower"),
+    "states_never_left": Metric("States never left", "lower"),
+}
 MOST_LISTED_STATES = 100_000
 
 
@@ -24,154 +36,205 @@ class _Report:
     """Nothing here is computed until the engine asks for it."""
 
     def __init__(
-        self, reading: Reading, history: list[tuple[float, float]], resamples: int | None, trial: Trial
+        self,
+        history: list[tuple[float, float]],
+        latest: Round,
+        policy: Policy | None,
+        doubt: Callable[..., Uncertainty],
     ) -> None:
-        self.reading, self.history, self.rounds = reading, history, len(history)
-        self.resamples, self.trial = resamples, trial
-        self.problem, self.from_log = reading.method.context.problem, reading.method.context.log is not None
+        self.history, self.rounds, self.latest, self.policy, self._doubt = (
+            history,
+            len(history),
+            latest,
+            policy,
+            doubt,
+        )
+        self.q, self.data = latest.q, latest.q.data.part_of or latest.q.data
+        self.fitting, self.problem = self.data.fitting, self.data.fitting.context.problem
+        self.from_log = self.fitting.context.log is not None
 
     @functools.cached_property
     def doubt(self) -> Uncertainty:
-        return Uncertainty(self.reading, self.rounds, self.resamples, self.trial.generator().spawn(1)[0])
+        return self._doubt(self.data, self.latest, self.rounds, self.policy, self.start_value())
 
     @functools.cached_property
     def coverage(self) -> pd.DataFrame:
-        return self.reading.coverage.table()
+        return self.data.coverage.table()
+
+    def values_at(self, states: Array) -> Array:
+        return self.q.at(states).best() if self.fitting.control else self.q.at(states).under(self.policy)
+
+    def start_value(self) -> float:
+        states, weight = starts_of(self.data)
+        return float(np.average(self.values_at(states), weights=weight))
 
     def values(self) -> Array:
         """A bound stands in for a state that the data reaches, but would be noise in one that it does not."""
-        reading, states = self.reading, self.problem.probes
-        values, coverage = reading.values(states), reading.round.coverage
-        if not (self.problem.listed and reading.unseen_as):
-            return values
-        unmet = self.problem.live & (coverage.counts(states).sum(axis=1) == 0)
-        unmet[coverage.sample.states] = False
-        # Exact metrics need a number everywhere, so with a model the fit's own guess stays
-        guess = (
-            reading.method.predict(reading.round.fit, states).max(axis=1) if self.problem.model else np.nan
-        )
-        return np.where(unmet, guess, values)
+        states, data = self.problem.probes, self.q.data
+        values = self.values_at(states)
+        if self.problem.listed and self.fitting.gaps != "guess":
+            unmet = np.setdiff1d(states[data.coverage.never_left(states)], data.rows.states)
+            # Exact metrics need a number everywhere, so with a model the fit's own guess stays
+            values[unmet] = self.q.at(unmet, "guess").best() if self.problem.model and len(unmet) else np.nan
+        return values
 
-    def policy(self) -> Array:
+    def _shown(self, states: Array) -> Fitted:
+        """Unless unseen actions are allowed, a table shows none."""
+        hidden = self.fitting.avoid and not self.fitting.regressor.generalises
+        return self.q.at(states, "avoid" if hidden else None)
+
+    def action_values(self, states: Array) -> Array:
+        shown = self._shown(states)
+        return shown.choices.pairs.table(shown.values, -np.inf)
+
+    def chances(self) -> Array:
         """With no env to act in, a state that has no usable action is left without a choice."""
-        assert self.reading.policy
-        chances = self.reading.policy(self.problem.probes)
-        if self.problem.simulator is None:
-            chances = chances * self.reading.round.coverage.usable(
-                self.problem.probes, self.reading.method.avoid
-            )
-        return chances
+        assert self.policy
+        states = self.problem.probes
+        if self.problem.simulator:
+            return self.policy(states)
+        q = self.q.at(states)
+        return q.choices.pairs.table(q.choices.greedy(q.values), 0.0)
 
     def numbers(self) -> dict[str, float]:
-        latest = self.reading.round
-        return {
-            "estimated_value": self.reading.start_value(),
-            "bellman_residual": latest.residual,
-            **self.reading.coverage.gaps(),
-        }
+        gaps = self.data.coverage.gaps()
+        return {"estimated_value": self.start_value(), "bellman_residual": self.latest.residual, **gaps}
 
     def _logged_values(self) -> pd.DataFrame:
         """Vector states cannot all be listed, so these are the log's own."""
-        reading = self.reading
-        states = reading.log.transitions.state[:MOST_LISTED_STATES]
-        columns = {**columns_of("state", states, None), "value": reading.values(states)}
-        if reading.method.by_action:
-            q, labels = reading.action_values(states), self.problem.action_labels
+        states = self.data.log.transitions.state[:MOST_LISTED_STATES]
+        columns = {**columns_of("state", states, None), "value": self.values_at(states)}
+        if self.fitting.by_action:
+            q, labels = self.action_values(states), self.problem.action_labels
             columns |= {
                 f"q_{label}": np.where(np.isinf(column), np.nan, column) for label, column in zip(labels, q.T)
             }
-            if isinstance(reading, GreedyReading):
+            if self.fitting.control:
                 columns["action"] = labels[q.argmax(axis=1)]
         return pd.DataFrame(columns)
+
+    def _tables_by_pair(self) -> dict[str, pd.DataFrame]:
+        """For a wide problem, in place of the engine's own, which it makes from a cell for every pair."""
+        shown = self._shown(self.problem.probes)
+        pairs = shown.choices.pairs
+        columns = {
+            **state_columns(self.problem, pairs.place),
+            "action": self.problem.action_labels[pairs.action],
+        }
+        keys, order = pd.DataFrame(columns), np.argsort(pairs.place, kind="stable")
+        tables = {
+            "action_values": keys.assign(value=shown.values, sd=np.nan, runs=1, exact=np.nan).iloc[order]
+        }
+        if self.fitting.control:
+            policy = keys.assign(probability=shown.choices.greedy(shown.values)).iloc[order]
+            tables["policy"] = policy[policy["probability"] > 0]
+        return tables
 
     def tables(self) -> dict[str, pd.DataFrame]:
         convergence = pd.DataFrame(self.history[: self.rounds], columns=["bellman_residual", "change"])
         convergence.insert(0, "round", np.arange(1, self.rounds + 1))
-        convergence["converged"] = (convergence["round"] == self.rounds) & self.reading.round.converged
+        convergence["converged"] = (convergence["round"] == self.rounds) & self.latest.converged
         tables = {"coverage": self.coverage, "convergence": convergence}
         if self.from_log:
             tables["estimates"] = self.doubt.table
             if not self.problem.listed:
                 tables["logged_values"] = self._logged_values()
+            elif self.problem.wide and self.fitting.by_action:
+                tables |= self._tables_by_pair()
         return tables
 
     def notes(self) -> list[str]:
-        reading, ending = self.reading, notes.convergence_note(self.reading, self.rounds)
-        if self.from_log:
-            endings = [] if reading.direct and not isinstance(reading, GreedyReading) else [ending]
-            return [
-                *reading.log.notes,
-                *notes.coverage_notes(reading, self.coverage),
-                *endings,
-                *notes.value_notes(self.doubt),
-            ]
-        said = []
-        if any((gaps := reading.coverage.gaps()).values()):
-            said.append(notes.gaps_note(gaps))
-        if not reading.round.converged and reading.method.regressor.exact:
-            said.append(f"First run: {ending}")
-        return said
+        fitting, gaps = self.fitting, self.data.coverage.gaps()
+        ending, direct = notes.convergence_note(self.latest, self.rounds), fitting.method == "direct"
+        if not self.from_log:
+            unsettled = not self.latest.converged and fitting.regressor.exact
+            return [notes.gaps_note(gaps)] * any(gaps.values()) + [f"First run: {ending}"] * unsettled
+        said = [
+            *self.data.log.notes,
+            *notes.coverage_notes(fitting, self.coverage, int(gaps["unseen_pairs"])),
+        ]
+        may_decide = fitting.control and fitting.avoid and self.problem.listed and not direct
+        if may_decide and len(decided := decided_by_gaps(self.q)):
+            said.append(notes.decided_note(pd.DataFrame(state_columns(self.problem, decided))))
+        return [*said, *[ending] * (fitting.control or not direct), *notes.value_notes(self.doubt)]
 
     def estimate(self) -> Estimate:
-        reading, problem = self.reading, self.problem
+        assert self.q.fit
         return Estimate(
             values=self.values,
-            action_values=lambda: reading.action_values(problem.probes),
-            policy=self.policy,
-            weights=reading.round.fit.weights,
-            act=reading.policy and acting(reading.policy),
+            action_values=lambda: self.action_values(self.problem.probes),
+            policy=self.chances,
+            weights=self.q.fit.weights,
+            act=self.policy and acting(self.policy),
             numbers=self.numbers,
             tables=self.tables,
             notes=self.notes,
-            converged=reading.round.converged,
+            converged=self.latest.converged,
         )
 
 
-def _provides(method: Method, control: bool) -> frozenset[str]:
-    problem = method.context.problem
+def _provides(fitting: Fitting) -> frozenset[str]:
+    problem = fitting.context.problem
     listable = problem.listed or (problem.bounds is not None and len(problem.state_like) <= 2)
     offered = {
         "values": listable,
-        "action_values": listable and method.by_action,
-        "policy": listable and control,
-        "act": control,
-        "weights": method.regressor.features is not None,
+        "action_values": listable and fitting.by_action and not problem.wide,
+        "policy": listable and fitting.control and not problem.wide,
+        "act": fitting.control,
+        "weights": fitting.regressor.features is not None,
     }
     return frozenset(name for name, given in offered.items() if given)
 
 
-def _default_metric(method: Method, control: bool) -> str:
-    problem = method.context.problem
+def _default_metric(fitting: Fitting) -> str:
+    problem = fitting.context.problem
     if problem.model is not None:
-        return "policy_value" if control else "rms_error"
-    return "test_return" if control and problem.simulator else "estimated_value"
+        return "policy_value" if fitting.control else "rms_error"
+    return "test_return" if fitting.control and problem.simulator else "estimated_value"
 
 
 def batch_of(
-    method: Method,
-    readings: Callable[[Trial], Iterator[Reading]],
+    fitting: Fitting,
+    rounds_of: Callable[[Trial, Any], Iterator[Round]],
+    evaluations: Mapping[Method, Evaluation],
     resamples: int | None,
-    control: bool,
-    **details: Any,
+    policy: Any = None,
+    followed: Any = None,
 ) -> Batch:
-    """The learner whose rounds give these readings."""
+    """The learner whose runs have these rounds. `evaluations` serve the bootstrap and the bounds.
+
+    `rounds_of` is given `policy`, which it evaluates or starts from; `followed` makes an evaluation's data.
+    """
+    context, control = fitting.context, fitting.control
+    given = chances_of(context.problem, policy) if fitting.by_action and policy is not None else None
+    estimators = estimators_of(context) if context.log else {}
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
         history: list[tuple[float, float]] = []
+        doubt = functools.partial(
+            Uncertainty, evaluations=evaluations, estimators=estimators, asked=resamples, trial=trial
+        )
+
+        def estimate(latest: Round) -> Estimate:
+            learned = (latest.policy or latest.q.greedy()) if control else given
+            return _Report(history, latest, learned, doubt).estimate()
+
         only_the_last = trial.episodes or trial.steps
-        for reading in readings(trial):
-            history.append((reading.round.residual, reading.round.change))
+        for latest in rounds_of(trial, given):
+            history.append((latest.residual, latest.change))
             if not only_the_last:
-                yield _Report(reading, history, resamples, trial).estimate()
+                yield estimate(latest)
         if only_the_last:
-            yield _Report(reading, history, resamples, trial).estimate()
+            yield estimate(latest)
 
     return Batch(
         rounds,
-        _provides(method, control),
+        _provides(fitting),
+        target=None if control else listed_chances(policy),
         control=control,
+        features=None if fitting.by_action else fitting.regressor.features,
+        behaviour=None if followed is policy else listed_chances(followed),
         metrics=METRICS,
-        default_metric=_default_metric(method, control),
-        random=method.context.log is None,
-        **details,
+        default_metric=_default_metric(fitting),
+        random=context.log is None,
     )

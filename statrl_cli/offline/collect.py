@@ -37,5 +37,7 @@ def collect_log(
         "truncated": (moves.last & ~moves.terminated).astype(np.int8),
     }
     if isinstance(followed, FixedPolicy):
-        columns["action_probability"] = chance_of_each_move(chances_of(problem, followed), moves)
+        columns["action_probability"] = chance_of_each_move(
+            chances_of(problem, followed), moves, problem.action_count
+        )
     return pd.DataFrame(columns)

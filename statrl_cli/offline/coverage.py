@@ -1,125 +1,126 @@
-"""What the data says nothing about, and values that do not pretend otherwise."""
+"""What the data says nothing about."""
 
 import functools
-from collections.abc import Callable
-from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.registry import Doc
-from statrl_cli.learning.choosing import best_actions, evenly
-from statrl_cli.learning.context import Context
-from statrl_cli.offline.sample import Sample
+from statrl_cli.envs.problem import Problem
+from statrl_cli.learning.choosing import restricted
+from statrl_cli.offline.fitting import Fitting, Gaps
+from statrl_cli.offline.pairs import Pairs
+from statrl_cli.offline.regression import Points
 from statrl_cli.offline.time_models import split_time
-from statrl_cli.policies.batched import allowed_at
+from statrl_cli.policies.batched import Policy, allowed_at
 
 RARE = 5  # a pair with fewer rows is reported
 
-UnseenActions = Annotated[
-    Literal["avoid", "allow"],
-    Doc("whether values may rest on an action that the data never takes in that state, as the lecture's do"),
-]
-Bound = Literal["worst", "best"]
-ValuesOf = Callable[[Array], Array]  # from the outputs of a fit at some states to those states' values
-
 
 class Coverage:
-    """How often the sample has each pair. Where states are not listed, it can only count each action.
+    """How often the data has each pair. Where states are not listed, it can only count each action."""
 
-    With `across_time`, a pair that was seen at one step of a horizon counts as seen at all.
-    """
-
-    def __init__(self, context: Context, sample: Sample, by_action: bool, across_time: bool) -> None:
-        self.context, self.problem, self.sample = context, context.problem, sample
-        self.by_action, self.across_time = by_action, across_time
+    def __init__(self, fitting: Fitting, points: Points, states: Array, rewards: Array) -> None:
+        self.fitting, self.problem, self.width = fitting, fitting.context.problem, fitting.regressor.width
+        self._points, self._rewards = points, rewards
+        self._met = states if self.problem.listed else states[:1]
 
     def _row(self, states: Array) -> Array:
         if not self.problem.listed:
             return np.zeros(len(states), np.int64)
-        return split_time(self.problem, states)[0] if self.across_time else states
+        across_time = self.fitting.regressor.generalises and self.fitting.regressor.shares_time
+        return split_time(self.problem, states)[0] if across_time else states
 
     @functools.cached_property
-    def _counts(self) -> Array:
-        points, width = self.sample.points, self.sample.layout.width
-        size = width * (self.problem.state_count if self.problem.listed else 1)
-        return np.bincount(self._row(points.state) * width + points.action, points.weight, size).reshape(
-            -1, width
+    def _counts(self) -> Array | sparse.csr_array:
+        points, rows = self._points, self.problem.state_count if self.problem.listed else 1
+        row = self._row(points.state).astype(np.int64)
+        if self.problem.wide:
+            return sparse.csr_array((points.weight, (row, points.action)), (rows, self.width))
+        return np.bincount(row * self.width + points.action, points.weight, rows * self.width).reshape(
+            rows, -1
         )
 
     def counts(self, states: Array) -> Array:
-        return self._counts[self._row(states)]
+        counts = self._counts[self._row(states)]
+        return counts.toarray() if self.problem.wide else counts
 
     def allowed(self, states: Array) -> Array:
-        if self.by_action:
-            return allowed_at(self.problem, states)
-        return self.problem.live[states, None] if self.problem.listed else np.ones((len(states), 1), bool)
+        return allowed_at(self.problem, states) if self.fitting.by_action else self.live(states)[:, None]
 
-    def usable(self, states: Array, avoid: bool) -> Array:
-        """The actions that a greedy choice may take."""
-        return self.allowed(states) & (self.counts(states) > 0) if avoid else self.allowed(states)
+    def live(self, states: Array) -> Array:
+        """Whether each state has an action."""
+        if self.problem.listed:
+            return self.problem.live[states]
+        uneven = self.fitting.by_action and self.problem.uneven
+        return np.asarray(self.allowed(states).any(axis=1)) if uneven else np.ones(len(states), bool)
 
-    def unseen(self, states: Array) -> Array:
-        return self.allowed(states) & (self.counts(states) == 0)
+    def pairs(self, states: Array, logged_only: bool) -> Pairs:
+        if logged_only and self.problem.wide:
+            action, place = self._counts[self._row(states)].tocsc().T.nonzero()
+        else:
+            allowed = self.allowed(states)
+            action, place = np.nonzero((allowed & (self.counts(states) > 0) if logged_only else allowed).T)
+        return Pairs(states, place, action.astype(np.int64, copy=False), self.width)
 
     def frequencies(self, states: Array) -> Array:
         """The policy that made the data, by how often it took each action; uniform where it took none."""
-        counts = self.counts(states)
-        totals = counts.sum(axis=1, keepdims=True)
-        return np.where(totals > 0, counts / np.where(totals > 0, totals, 1), evenly(self.allowed(states)))
+        return restricted(self.counts(states), self.allowed(states))
 
-    def bound(self, states: Array, which: Bound) -> Array:
+    def within(self, policy: Policy) -> Policy:
+        """The policy with its chances moved to the actions that the data has, in states where it has any."""
+
+        def chances(states: Array) -> Array:
+            logged, given = self.allowed(states) & (self.counts(states) > 0), policy(states)
+            return np.where(logged.any(axis=1, keepdims=True), restricted(given, logged), given)
+
+        return chances
+
+    def bound(self, states: Array, which: Gaps) -> Array:
         """The worst or the best return that the logged rewards allow, in one step or in all that remain."""
-        gamma, rewards = self.context.gamma, self.sample.layout.moves.reward
-        steps = np.full(len(states), np.inf if gamma < 1 else float(self.context.max_steps))
+        gamma, rewards = self.fitting.context.gamma, self._rewards
+        steps = np.full(len(states), np.inf if gamma < 1 else float(self.fitting.context.max_steps))
         if self.problem.horizon:
             steps = self.problem.horizon - split_time(self.problem, states)[1]
         length = steps if gamma == 1 else (1 - gamma**steps) / (1 - gamma)
-        reward, extreme = (rewards.min(), np.minimum) if which == "worst" else (rewards.max(), np.maximum)
+        reward, extreme = (rewards.max(), np.maximum) if which == "best" else (rewards.min(), np.minimum)
         return extreme(reward, reward * length)
 
-    def best_value(self, states: Array, avoid: bool) -> ValuesOf:
-        """max_a Q(s, a) over the usable actions; the worst where a state has actions but none is usable."""
-        usable = self.usable(states, avoid)
-        if usable.all():
-            return lambda q: q.max(axis=1)
-        otherwise = np.where(self.allowed(states).any(axis=1), self.bound(states, "worst"), 0.0)
-        floor, usable = np.where(usable.any(axis=1), -np.inf, otherwise), np.asfortranarray(usable)
-        return lambda q: np.maximum(np.where(usable, q, -np.inf).max(axis=1), floor)
-
-    def greedy(self, states: Array, q: Array, avoid: bool) -> Array:
-        """Chances spread over the best usable actions; all 0 where there is none."""
-        return evenly(best_actions(np.where(self.usable(states, avoid), q, -np.inf)))
-
-    def mean_value(self, states: Array, chances: Array, unseen_as: Bound | None) -> ValuesOf:
-        """sum_a pi(a | s) Q(s, a), with an unseen pair worth a bound, or else whatever the fit says."""
-        unknown = np.zeros(len(states))
-        if unseen_as is not None and (unseen := self.unseen(states)).any():
-            unknown, chances = (
-                (chances * unseen).sum(axis=1) * self.bound(states, unseen_as),
-                chances * ~unseen,
-            )
-        chances = np.asfortranarray(chances)
-        return lambda q: (chances * q).sum(axis=1) + unknown
-
     def table(self) -> pd.DataFrame:
-        """Each pair of each state that the data meets, with its rows and a word for them."""
-        problem = self.problem
-        states = self.sample.states if problem.listed else self.sample.states[:1]
-        counts = self.counts(states)
-        place, action = np.nonzero(self.allowed(states) if problem.listed else np.ones_like(counts))
-        rows, never_left = counts[place, action], counts.sum(axis=1)[place] == 0
-        columns = {"state": problem.state_labels[states[place]]} if problem.listed else {}
-        if problem.listed and problem.horizon:
-            columns["time"] = split_time(problem, states[place])[1]
-        if self.by_action:
-            columns["action"] = problem.action_labels[action]
-        status = np.select([never_left, rows == 0, rows < RARE], ["never_left", "unseen", "rare"], "covered")
+        """Each pair of each state that the data meets, with its rows and a word for them.
+
+        Of a wide problem it lists the logged pairs, and each state that is never left with no action.
+        """
+        problem, states = self.problem, self._met
+        if problem.wide:
+            logged = self._counts[self._row(states)].tocoo()
+            stranded = np.flatnonzero(self.never_left(states))
+            place, rows = np.append(logged.row, stranded), np.append(logged.data, np.zeros(len(stranded)))
+            action = np.append(logged.col, np.full(len(stranded), -1))
+        else:
+            counts = self.counts(states)
+            place, action = np.nonzero(self.allowed(states) if problem.listed else np.ones_like(counts))
+            rows = counts[place, action]
+        columns = state_columns(problem, states[place]) if problem.listed else {}
+        if self.fitting.by_action:
+            columns["action"] = np.append(problem.action_labels, "")[action]
+        kinds = [self.never_left(states)[place], rows == 0, rows < RARE]
+        status = np.select(kinds, ["never_left", "unseen", "rare"], "covered")
         return pd.DataFrame({**columns, "rows": rows.round().astype(np.int64), "status": status})
+
+    def never_left(self, states: Array) -> Array:
+        return self.live(states) & (self._counts.sum(axis=1) == 0)[self._row(states)]
 
     def gaps(self) -> dict[str, float]:
         """The pairs unseen in the states that the data leaves, and the states that it never leaves."""
-        states = self.sample.states if self.problem.listed else self.sample.states[:1]
-        unseen, left = self.unseen(states), self.counts(states).any(axis=1)
-        return {"unseen_pairs": unseen[left].sum(), "states_never_left": unseen[~left].any(axis=1).sum()}
+        stranded = self.never_left(self._met)
+        left = self._met[~stranded & self.live(self._met)]
+        possible = len(left) * self.width if self.problem.wide else self.allowed(left).sum()
+        return {"unseen_pairs": possible - len(self.pairs(left, True)), "states_never_left": stranded.sum()}
+
+
+def state_columns(problem: Problem, states: Array) -> dict[str, Array]:
+    """Listed states, as tables name them."""
+    time = {"time": split_time(problem, states)[1]} if problem.horizon else {}
+    return {"state": problem.state_labels[states], **time}

@@ -129,12 +129,11 @@ class LogColumns:
 
     def _listed_problem(self, states: Any, actions: Any) -> Problem:
         """Any action may be possible in any state, except in those where episodes only ever end."""
-        check_size(len(states) * len(actions), 0)
         moves, live = self.moves, np.zeros(len(states), bool)
         live[moves.state] = True
         if not live.all():
             live[moves.next_state[~moves.terminated]] = True
-        allowed = np.repeat(live[:, None], len(actions), axis=1)
+        allowed = np.broadcast_to(live[:, None], (len(states), len(actions)))
         return Problem(simulator=None, states=states, actions=actions, allowed=allowed)
 
     def _vector_problem(self, names: list[str], actions: Any) -> Problem:

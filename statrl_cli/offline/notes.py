@@ -7,8 +7,9 @@ import pandas as pd
 
 from statrl_cli.core.wording import counted
 from statrl_cli.offline.coverage import RARE
-from statrl_cli.offline.reading import GreedyReading, Reading
-from statrl_cli.offline.uncertainty import USUAL_RESAMPLES, Uncertainty
+from statrl_cli.offline.fitting import Fitting
+from statrl_cli.offline.rounds import Round
+from statrl_cli.offline.uncertainty import BOUNDS, USUAL_RESAMPLES, Uncertainty
 
 FEW_EPISODES = 30
 EXAMPLES = 3
@@ -22,41 +23,48 @@ def _examples(rows: pd.DataFrame, columns: list[str]) -> str:
     return "; ".join(names) + (f" and {len(rows) - EXAMPLES:,} more" if len(rows) > EXAMPLES else "")
 
 
-def coverage_notes(reading: Reading, table: pd.DataFrame) -> Iterator[str]:
-    method = reading.method
+def coverage_notes(fitting: Fitting, table: pd.DataFrame, unseen_pairs: int) -> Iterator[str]:
     unseen, rare, stranded = (table[table["status"] == name] for name in ("unseen", "rare", "never_left"))
-    if not method.context.problem.listed:
+    if not fitting.context.problem.listed:
         yield "States are vectors, so coverage is not checked: far from the log's states, values are guesses."
         if len(unseen):
             yield f"Actions that were never logged: {_examples(unseen, ['action'])}."
         return
     stranded = stranded.drop_duplicates([name for name in ("state", "time") if name in table])
-    what = "state-action pair" if method.by_action else "state"
+    what = "state-action pair" if fitting.by_action else "state"
     yield (
         f"Coverage: {counted(int((table['rows'] > 0).sum()), what)} logged "
-        f"({len(rare):,} with under {RARE} rows), {len(unseen):,} never logged, "
+        f"({len(rare):,} with under {RARE} rows), {unseen_pairs:,} never logged, "
         f"{counted(len(stranded), 'state')} reached but never left; see coverage.csv."
     )
-    control = isinstance(reading, GreedyReading)
     if len(unseen):
-        use = "The policy avoids them." if method.avoid else "The policy may take them, on no evidence."
+        use = "The policy avoids them." if fitting.avoid else "The policy may take them, on no evidence."
         pairs = _examples(unseen, ["state", "time", "action"])
-        yield f"Never logged: {pairs}. {use if control else ''}".strip()
+        yield f"Never logged: {pairs}. {use if fitting.control else ''}".strip()
     if len(stranded):
-        use = (
-            "as the worst that the logged rewards allow" if reading.unseen_as else "as whatever the fit says"
-        )
+        use = "as whatever the fit says"
+        if fitting.gaps == "avoid":
+            use = (
+                "as what the same pair's other rows lead to, or with none as the worst that the rewards allow"
+            )
         yield f"Reached but never left: {_examples(stranded, ['state', 'time'])}. Such a state counts {use}."
 
 
-def convergence_note(reading: Reading, rounds: int) -> str:
-    latest, method = reading.round, reading.method
+def decided_note(states: pd.DataFrame) -> str:
+    return (
+        f"A gap in the log decides the choice in {counted(len(states), 'state')}: "
+        f"{_examples(states, ['state', 'time'])}. It rests on rows that stop in a state that is never left."
+    )
+
+
+def convergence_note(latest: Round, rounds: int) -> str:
+    fitting = latest.q.data.fitting
     residual = f"the Bellman residual is {latest.residual:.3g}"
     if latest.converged:
         return f"Converged in {counted(rounds, 'round')}; {residual}."
     moving = f"values still move by up to {latest.change:.3g}"
     note = f"Did not converge in {counted(rounds, 'round')}: {moving}, and {residual}."
-    if method.context.gamma == 1 and not method.context.problem.horizon and rounds >= method.rounds > 1000:
+    if fitting.context.gamma == 1 and not fitting.context.problem.horizon and rounds >= fitting.rounds > 1000:
         note += (
             " At gamma 1, either the data has a loop that never ends, or long episodes need more `rounds`."
         )
@@ -69,13 +77,13 @@ def _with_interval(row: pd.Series) -> str:
 
 
 def value_notes(doubt: Uncertainty) -> Iterator[str]:
-    reading, log, problem = doubt.reading, doubt.log, doubt.method.context.problem
-    fitted, control = doubt.table.iloc[0], isinstance(reading, GreedyReading)
-    whose = "greedy policy" if control else "policy" if reading.policy else "policy that made the log"
+    fitting, log, problem = doubt.data.fitting, doubt.data.log, doubt.data.fitting.context.problem
+    fitted, control = doubt.table.iloc[0], fitting.control
+    whose = "greedy policy" if control else "policy" if doubt.policy else "policy that made the log"
     start = "at the start" if log.has_episodes or problem.model else "averaged over the logged states"
     chosen = control and problem.action_count > 1
     optimism = " It was chosen on the same data, so this is optimistic." if chosen else ""
-    if doubt.reaches_unseen:
+    if doubt.rests_on_gap:
         yield (
             f"The {whose} goes where the log says nothing. By the logged rewards, its value {start} may be "
             f"anywhere from {fitted['worst']:.6g} to {fitted['best']:.6g}, "
@@ -83,7 +91,12 @@ def value_notes(doubt: Uncertainty) -> Iterator[str]:
         )
     else:
         yield f"The value of the {whose}, {start}, is estimated at {_with_interval(fitted)}.{optimism}"
-    worst, best = (reading.coverage.bound(log.transitions.state[:1], which)[0] for which in ("worst", "best"))
+        if doubt.reaches_gap:
+            yield (
+                "It can reach a state that is never left. Were that the worst or the best that the logged "
+                f"rewards allow, the value would be {fitted['worst']:.6g} or {fitted['best']:.6g}."
+            )
+    worst, best = (doubt.data.coverage.bound(log.transitions.state[:1], which)[0] for which in BOUNDS)
     if max(worst - fitted["value"], fitted["value"] - best) > 1e-6 * max(abs(worst), abs(best)):
         yield f"The fit is wrong: the logged rewards allow only values from {worst:.6g} to {best:.6g}."
     if doubt.asked is None and not doubt.refits:
@@ -92,23 +105,23 @@ def value_notes(doubt: Uncertainty) -> Iterator[str]:
         yield "There is no interval: the log is too small, or the fit diverged on a resample."
     elif doubt.refits and not doubt.by_episode:
         yield "The interval comes from resampling rows, for want of episodes."
-    elif doubt.refits and doubt.episodes < FEW_EPISODES:
-        yield f"With only {counted(doubt.episodes, 'episode')}, the interval is likely too narrow."
-    if doubt.importance:
-        yield _importance_note(doubt, doubt.importance.effective_episodes)
-    if (reading.direct or doubt.importance) and log.cut_episodes:
+    elif doubt.refits and doubt.episode_count < FEW_EPISODES:
+        yield f"With only {counted(doubt.episode_count, 'episode')}, the interval is likely too narrow."
+    if doubt.episodes:
+        yield from _estimator_notes(doubt, doubt.episodes.effective)
+    if (fitting.method == "direct" or doubt.episodes) and log.cut_episodes:
         yield f"Returns stop short in {counted(log.cut_episodes, 'episode')} that did not terminate."
 
 
-def _importance_note(doubt: Uncertainty, effective: float) -> str:
+def _estimator_notes(doubt: Uncertainty, effective: float) -> Iterator[str]:
     if effective == 0:
-        return "Importance sampling gives nothing: the policy would have produced no logged episode."
-    ordinary, weighted = (_with_interval(doubt.table.iloc[row]) for row in (1, 2))
-    warning = ": too few to trust" if effective < FEW_EPISODES else ""
-    return (
-        f"Importance sampling gives {ordinary}, or weighted {weighted}, from an effective sample size of "
-        f"{effective:,.1f} in {counted(doubt.episodes, 'episode')}{warning}."
-    )
+        yield "Importance sampling gives nothing: the policy would have produced no logged episode."
+    else:
+        size = f"{effective:,.1f} in {counted(doubt.episode_count, 'episode')}"
+        warning = ": too few to trust" if effective < FEW_EPISODES else ""
+        yield f"Importance sampling has an effective sample size of {size}{warning}."
+    for _, row in doubt.table.iloc[1:].dropna(subset="value").iterrows():
+        yield f"The estimator {row['estimator']} gives {_with_interval(row)}."
 
 
 def gaps_note(gaps: dict[str, float]) -> str:

@@ -6,8 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from statrl_cli.approx.features import Features
 from statrl_cli.approx.function import Outputs
 from statrl_cli.core.arrays import Array
+from statrl_cli.offline.pairs import Pairs
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,20 @@ class Points:
     action: Array
     weight: Array
 
-    def take(self, rows: Any) -> Self:
+    def take(self, rows: Array) -> Self:
         return replace(self, state=self.state[rows], action=self.action[rows], weight=self.weight[rows])
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted function. `predict` takes what `Regressor.encode` made, and gives a column an output."""
+    """A fitted function. Only its own regressor's `reader` calls `predict`."""
 
     predict: Callable[[Any], Array]
     weights: Array | None = None
 
 
 Refit = Callable[[Array], Fit]
+Reader = Callable[[Fit], Array]
 
 
 class Regressor:
@@ -41,17 +44,28 @@ class Regressor:
 
     width: int
     exact = False  # the same targets give the same fit, so an iteration can settle
-    generalises = True  # it has an opinion where it has no data
+    affine = False  # the fit is affine in its targets, so a fixed point can be solved for
+    generalises = True  # it has an opinion where it has no data, and so one of every action
+    shares_time = True  # data at one step of a horizon informs the others
+    merges_rows = True  # one weighted point with the mean target gives the same fit as a pair's rows
     cost = 1e4  # of a fit, for each point, roughly in multiplications
-    features: Any = None  # if it is linear
+    features: Features | None = None  # if it is linear
+
+    def preparation_cost(self, points: int) -> float:
+        return 0.0
 
     def encode(self, states: Array) -> Any:
-        """States as a fit reads them. Rounds that ask about the same states encode them once."""
+        """States as `Fit.predict` takes them, to give a row a state and a column an output."""
         return states
 
-    def first_guess(self, states: Array) -> Array:
-        """The function before any fit."""
-        return np.zeros((len(states), self.width))
+    def reader(self, pairs: Pairs) -> Reader:
+        """Gives any fit's values at these pairs. Rounds share one, and so encode the states once."""
+        inputs = self.encode(pairs.states)
+        return lambda fit: pairs.pick(fit.predict(inputs))
+
+    def first_guess(self, pairs: Pairs) -> Array:
+        """The values before any fit."""
+        return np.zeros(len(pairs))
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
         """Do all that does not depend on the targets."""
@@ -59,8 +73,3 @@ class Regressor:
 
 
 RegressorFor = Callable[[Outputs], Regressor]
-
-
-def rows_by_group(group: Array, count: int) -> list[Array]:
-    """The rows of group 0, of group 1, and so on."""
-    return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=count))[:-1])

@@ -1,38 +1,33 @@
 """Where a fitted agent's transitions come from: the user's log, or a simulation for each run."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
+from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
-from statrl_cli.core.parameters import Count, Flag
-from statrl_cli.core.registry import Doc
+from statrl_cli.core.registry import Choice
 from statrl_cli.envs.sampler import starting_from
 from statrl_cli.experience.lockstep import play
 from statrl_cli.experience.returns import chance_of_each_move
 from statrl_cli.experience.rollout import Follower, collect
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.kernel.store import Action, State
-from statrl_cli.learning.choosing import evenly
+from statrl_cli.learning.choosing import evenly, softened
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Trial
+from statrl_cli.offline.dataset import Dataset, dataset_of
+from statrl_cli.offline.fitting import Fitting
 from statrl_cli.offline.log import Log
-from statrl_cli.policies.batched import Policy, acting, chances_of
-from statrl_cli.policies.fixed import listed_policy
+from statrl_cli.policies.batched import Policy, acting, allowed_at, chances_of
+from statrl_cli.policies.fixed import listed_policy, uniform
 
 DEFAULT_TRAJECTORIES = 100
 DEFAULT_TRANSITIONS = 10_000  # where no episode ever ends
 TRAINING_DRAWS = 2**60  # far from the draws of test episodes
 
 Amount = tuple[int | None, int | None]
-Trajectories = Annotated[
-    Count | None,
-    Doc("N, the episodes to simulate, unless the spec's budget is episodes or steps; by default 100"),
-]
-TransitionCount = Annotated[
-    Count | None,
-    Doc("the steps to simulate, in place of episodes; by default 10,000 where episodes never end"),
-]
-ExploringStarts = Annotated[Flag, Doc("begin each episode in a uniformly random state, and for Q action")]
 
 
 class Opener(Follower):
@@ -43,14 +38,26 @@ class Opener(Follower):
 
 
 @dataclass(frozen=True)
-class DataSource:
-    context: Context
-    by_action: bool
+class Source:
+    fitting: Fitting
+    followed: Any  # the policy to simulate, if there is no log
     trajectories: int | None
     transitions: int | None
     exploring_starts: bool
+    off_policy: bool = True
+
+    @property
+    def context(self) -> Context:
+        return self.fitting.context
 
     def __post_init__(self) -> None:
+        if (log := self.context.log) and self.fitting.method == "direct":
+            log.need_returns("the direct fit, unlike the iterative one,")
+            if self.off_policy and log.action_probability is None:
+                raise InputError(
+                    "the log's returns are those of its own policy; to fit another's directly, "
+                    "it needs an action_probability column; or use the iterative fit"
+                )
         if self.trajectories and self.transitions:
             raise InputError("give trajectories or transitions, not both", ("transitions",))
         if self.exploring_starts and (self.context.log or self.context.problem.model is None):
@@ -58,7 +65,7 @@ class DataSource:
                 "needs simulated data from a finite problem whose model is known", ("exploring_starts",)
             )
 
-    def amount(self, trial: Trial) -> Amount:
+    def _amount(self, trial: Trial) -> Amount:
         """How many episodes, or else how many steps. All of a log is used unless something says otherwise."""
         if trial.episodes or trial.steps:
             return trial.episodes, trial.steps
@@ -70,7 +77,7 @@ class DataSource:
 
     def _exploring(self, env: Any, agent: Follower) -> tuple[Any, Any]:
         problem = self.context.problem
-        opening = listed_policy(evenly(problem.allowed_pairs)) if self.by_action else agent.policy
+        opening = listed_policy(evenly(problem.allowed_pairs)) if self.fitting.by_action else agent.policy
         return starting_from(env, problem.live.astype(float)), Opener(agent.policy, agent.rng, opening)
 
     def _simulated(self, trial: Trial, policy: Any, amount: Amount, draw: int) -> Transitions:
@@ -86,19 +93,36 @@ class DataSource:
             adapt=adapt,
         )
 
-    def data(self, trial: Trial, behaviour: Any, with_chances: bool = False) -> Log:
+    def dataset(self, trial: Trial) -> Dataset:
+        """The one dataset of a run."""
         if self.context.log:
-            return self.context.log.first(*self.amount(trial))
-        moves = self._simulated(trial, behaviour, self.amount(trial), 0)
-        chances = (
-            chance_of_each_move(chances_of(self.context.problem, behaviour), moves) if with_chances else None
-        )
-        return Log(moves, chances)
+            return dataset_of(self.fitting, self.context.log.first(*self._amount(trial)), trial.generator())
+        moves, chances = self._simulated(trial, self.followed, self._amount(trial), 0), None
+        if self.fitting.method == "direct" and self.off_policy:
+            problem = self.context.problem
+            chances = chance_of_each_move(chances_of(problem, self.followed), moves, problem.action_count)
+        return dataset_of(self.fitting, Log(moves, chances), trial.generator())
 
-    def following(self, trial: Trial, policy: Policy, draw: int, draws: int) -> Log:
-        """One of some independent datasets of a learned policy, which share any budget of the spec's."""
+    def reused(self, trial: Trial) -> Callable[[Policy], Dataset]:
+        data = self.dataset(trial)
+        return lambda policy: replace(data)  # a regressor that goes on from its last fit starts afresh
+
+    def fresh(self, trial: Trial, epsilon: float, count: int) -> Callable[[Policy], Dataset]:
+        """Gives the next of `count` independent datasets, in which a policy is followed epsilon-greedily."""
+        problem, rng, draws = self.context.problem, trial.generator(), itertools.count()
+
+        def dataset(policy: Policy) -> Dataset:
+            def exploring(states: Array) -> Array:
+                return softened(policy(states), allowed_at(problem, states), epsilon)
+
+            return dataset_of(self.fitting, self._following(trial, exploring, next(draws), count), rng)
+
+        return dataset
+
+    def _following(self, trial: Trial, policy: Policy, draw: int, draws: int) -> Log:
+        """The draws share any budget of the spec's."""
         context, share = self.context, draws if trial.episodes or trial.steps else 1
-        episodes, steps = (amount and max(amount // share, 1) for amount in self.amount(trial))
+        episodes, steps = (amount and max(amount // share, 1) for amount in self._amount(trial))
         if context.problem.listed:
             return Log(
                 self._simulated(trial, listed_policy(policy(context.problem.probes)), (episodes, steps), draw)
@@ -113,22 +137,22 @@ class DataSource:
             count = max(2 * count, count * steps // len(moves))
 
 
-def behaviour_of(context: Context, behaviour: Any, otherwise: Any) -> Any:
-    """The policy to simulate. A log has had its own already."""
+def behaviour_of(context: Context, behaviour: Choice | None, otherwise: Any = None) -> Any:
+    """The policy to simulate, by default uniform. A log has had its own already."""
     if context.log is None:
-        return otherwise() if behaviour is None else behaviour.build(context)
+        return behaviour.build(context) if behaviour else otherwise or uniform(context)
     if behaviour is not None:
         raise InputError("the data comes from the log, so there is no behaviour to choose", ("behaviour",))
     return None
 
 
-def check_direct(context: Context, off_policy: bool) -> None:
-    """Whether the log, if there is one, allows a fit to returns."""
-    if context.log is None:
-        return
-    context.log.need_returns("the direct fit, unlike the iterative one,")
-    if off_policy and context.log.action_probability is None:
-        raise InputError(
-            "the log's returns are those of its own policy; to fit another's directly, "
-            "it needs an action_probability column; or use the iterative fit"
-        )
+def fits_q(context: Context, function: str | None, target: Any, followed: Any) -> bool:
+    """Whether an evaluation fits Q rather than V. Either policy is None if it is the log's own."""
+    problem, off_policy = context.problem, followed is not target
+    if function is None:
+        return off_policy or (context.log is not None and problem.listed and problem.actions is not None)
+    if function == "V" and off_policy:
+        raise InputError("V can be fitted only to the policy's own data; use Q", ("function",))
+    if function == "Q" and target is None and not problem.listed:
+        raise InputError("Q needs a policy, since the log's own is unknown between its states", ("function",))
+    return function == "Q"

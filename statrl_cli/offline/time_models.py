@@ -1,22 +1,14 @@
 """The ways to fit under a finite horizon: time as one more input, a model for each step, or no time."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 
-from statrl_cli.approx.function import Outputs
-from statrl_cli.core.arrays import Array
-from statrl_cli.core.errors import InputError, under
-from statrl_cli.core.registry import Choice, Doc
+from statrl_cli.core.arrays import Array, rows_by_group
 from statrl_cli.envs.problem import Problem
-from statrl_cli.learning.context import Context
-from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, rows_by_group
-
-Time = Annotated[
-    Literal["in_state", "per_step", "ignored"],
-    Doc("with a horizon: one model with time in the state, a model for each step, or one that ignores time"),
-]
+from statrl_cli.offline.pairs import Pairs
+from statrl_cli.offline.regression import Fit, Points, Reader, Refit, Regressor
 
 
 def split_time(problem: Problem, states: Array) -> tuple[Array, Array]:
@@ -50,16 +42,27 @@ class Timeless(Regressor):
 
     def __init__(self, problem: Problem, inner: Regressor) -> None:
         self.problem, self.inner = problem, inner
-        self.width, self.exact, self.cost = inner.width, inner.exact, inner.cost
+        self.width, self.exact, self.affine = inner.width, inner.exact, inner.affine
+        self.merges_rows, self.cost = inner.merges_rows, inner.cost
 
-    def encode(self, states: Array) -> Any:
-        return self.inner.encode(split_time(self.problem, states)[0])
+    def preparation_cost(self, points: int) -> float:
+        return self.inner.preparation_cost(points)
 
-    def first_guess(self, states: Array) -> Array:
-        return self.inner.first_guess(split_time(self.problem, states)[0])
+    def _untimed(self, pairs: Pairs) -> Pairs:
+        return replace(pairs, states=split_time(self.problem, pairs.states)[0])
+
+    def reader(self, pairs: Pairs) -> Reader:
+        return self.inner.reader(self._untimed(pairs))
+
+    def first_guess(self, pairs: Pairs) -> Array:
+        return self.inner.first_guess(self._untimed(pairs))
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
         return self.inner.prepare(replace(points, state=split_time(self.problem, points.state)[0]), rng)
+
+
+def _steps(time: Array) -> dict[int, Array]:
+    return {step: rows for step, rows in enumerate(rows_by_group(time, 0)) if len(rows)}
 
 
 class PerStep(Timeless):
@@ -67,20 +70,19 @@ class PerStep(Timeless):
 
     def __init__(self, problem: Problem, inner: Regressor) -> None:
         super().__init__(problem, inner)
-        self.exact, self.generalises = True, inner.generalises
+        self.exact, self.generalises, self.shares_time = True, inner.generalises, False
 
-    def _steps(self, states: Array) -> tuple[Array, dict[int, Array]]:
-        places, time = split_time(self.problem, states)
-        return places, {step: rows for step, rows in enumerate(rows_by_group(time, 0)) if len(rows)}
-
-    def encode(self, states: Array) -> Any:
-        places, steps = self._steps(states)
-        inputs = {step: (rows, self.inner.encode(places[rows])) for step, rows in steps.items()}
-        return self.first_guess(states), inputs
+    def reader(self, pairs: Pairs) -> Reader:
+        (places, time), guess, readers = split_time(self.problem, pairs.states), self.first_guess(pairs), {}
+        for step, rows in _steps(time[pairs.place]).items():
+            present, place = np.unique(pairs.place[rows], return_inverse=True)
+            at_step = Pairs(places[present], place, pairs.action[rows], pairs.width)
+            readers[step] = rows, self.inner.reader(at_step)
+        return lambda fit: fit.predict((guess, readers))
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
-        places, steps = self._steps(points.state)
-        untimed = replace(points, state=places)
+        places, time = split_time(self.problem, points.state)
+        untimed, steps = replace(points, state=places), _steps(time)
         refits = {step: self.inner.prepare(untimed.take(rows), rng) for step, rows in steps.items()}
         latest: dict[int, tuple[Array, Fit]] = {}
 
@@ -89,28 +91,14 @@ class PerStep(Timeless):
                 if step not in latest or not np.array_equal(latest[step][0], targets[rows]):
                     latest[step] = targets[rows], refits[step](targets[rows])
             fits = {step: fit for step, (_, fit) in latest.items()}
-            return Fit(lambda encoded: _joined(fits, *encoded))
+            return Fit(lambda asked: _joined(fits, *asked))
 
         return refit
 
 
-def _joined(fits: dict[int, Fit], guess: Array, inputs: dict[int, tuple[Array, Any]]) -> Array:
-    outputs = guess.copy(order="F")
-    for step in inputs.keys() & fits.keys():
-        rows, encoded = inputs[step]
-        outputs[rows] = fits[step].predict(encoded)
-    return outputs
-
-
-def regressor_of(context: Context, value: Choice, by_action: bool, time: str = "in_state") -> Regressor:
-    """What an agent's `value` and `time` parameters ask for: a regressor of Q if `by_action`, else of V."""
-    problem = context.problem
-    if time != "in_state" and not problem.horizon:
-        raise InputError(f"'{time}' needs a problem with a horizon", ("time",))
-    outputs = Outputs(problem.action_count if by_action else 1, by_action)
-    builder = value.build(context if time == "in_state" else replace(context, problem=without_time(problem)))
-    with under(*value.key):
-        regressor: Regressor = builder(outputs)
-    if time == "in_state":
-        return regressor
-    return PerStep(problem, regressor) if time == "per_step" else Timeless(problem, regressor)
+def _joined(fits: dict[int, Fit], guess: Array, readers: dict[int, tuple[Array, Reader]]) -> Array:
+    values = guess.copy()
+    for step in readers.keys() & fits.keys():
+        rows, read = readers[step]
+        values[rows] = read(fits[step])
+    return values

@@ -1,154 +1,165 @@
 """How far to trust a value that was estimated from a log: its interval, its range, and second opinions."""
 
 import functools
-from typing import Annotated
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from scipy import sparse
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.parameters import Whole
-from statrl_cli.core.registry import Doc
 from statrl_cli.exact.ending import next_towards
 from statrl_cli.kernel.driver import stop_if_asked
-from statrl_cli.learning.estimate import Diverged
-from statrl_cli.offline.coverage import Bound
-from statrl_cli.offline.evaluation import evaluate_directly, evaluate_iteratively
-from statrl_cli.offline.importance import ImportanceSampling
-from statrl_cli.offline.method import Round, last
-from statrl_cli.offline.reading import Reading
+from statrl_cli.learning.estimate import Diverged, Trial
+from statrl_cli.offline.dataset import Dataset
+from statrl_cli.offline.episodes import Episodes, Estimator
+from statrl_cli.offline.fitted import Choices, Fitted
+from statrl_cli.offline.fitting import Gaps
+from statrl_cli.offline.options import Method
+from statrl_cli.offline.rounds import Evaluation, Round, settled
+from statrl_cli.policies.batched import Policy
 
 USUAL_RESAMPLES = 200
 AFFORDABLE_WORK = 5e9  # multiplications, roughly, that resampling may take unasked
 ROW_WORK = 10  # of weighing one row again
 ROUND_WORK = 10_000  # of a round on no data
-
-Resamples = Annotated[
-    Annotated[Whole, Field(le=1_000_000)] | None,
-    Doc("with a log, the refits behind a value's interval; 0 for none; by default 200 if they are quick"),
-]
+BOUNDS: tuple[Gaps, Gaps] = ("worst", "best")
 
 
+def starts_of(data: Dataset) -> tuple[Array, Array]:
+    """States and their weights: the model's starts if it is known, or else the episodes' first states."""
+    problem, moves = data.fitting.context.problem, data.log.transitions
+    if problem.model is not None:
+        chances = problem.model.start
+    else:
+        firsts = np.flatnonzero(moves.time == 0)
+        weight = np.ones(len(firsts)) if data.row_weight is None else data.row_weight[firsts]
+        if not problem.listed:
+            return moves.state[firsts], weight
+        chances = np.bincount(moves.state[firsts], weight)
+    return np.flatnonzero(chances), chances[chances > 0]
+
+
+@dataclass(frozen=True)
 class Uncertainty:
-    """Of the start value of a reading's policy, which took `rounds` rounds to fit."""
+    """Of the start `value` of a policy, which took `rounds` rounds to fit."""
 
-    def __init__(
-        self, reading: Reading, rounds: int, resamples: int | None, rng: np.random.Generator
-    ) -> None:
-        self.reading, self.rounds, self.asked, self.rng = reading, rounds, resamples, rng
-        self.method, self.log = reading.method, reading.log
-        self.episodes = int(np.count_nonzero(self.log.transitions.time == 0)) if self.log.has_episodes else 0
-        self.by_episode = self.episodes > 1
+    data: Dataset
+    latest: Round
+    rounds: int
+    policy: Policy | None
+    value: float
+    evaluations: Mapping[Method, Evaluation]
+    estimators: Mapping[str, Estimator]
+    asked: int | None  # resamples
+    trial: Trial
+
+    def _rng(self, stream: int) -> np.random.Generator:
+        """Each part has its own, so that none depends on which others were asked for."""
+        return self.trial.generator().spawn(stream + 1)[stream]
+
+    def _start_value(self, data: Dataset, q: Fitted) -> float:
+        states, weight = starts_of(data)
+        return float(np.average(q.at(states).under(self.policy), weights=weight))
+
+    def _reaches_gap(self, onward: sparse.csr_array) -> bool:
+        data, starts = self.data, starts_of(self.data)[0]
+        if data.fitting.method == "direct" and self.policy is None:
+            return False
+        logged = Choices(data.coverage, data.rows.states, "worst")
+        chances, of_gap = logged.chances(self.policy)
+        if not data.fitting.context.problem.listed:
+            return bool(of_gap.any())
+        if Choices(data.coverage, starts, "worst").chances(self.policy)[1].any():
+            return True
+        taken, edges = chances[logged.pairs.find(data.rows.place, data.rows.action)], onward.tocoo()
+        moves = (taken[edges.row] * edges.data, (data.rows.place[edges.row], edges.col))
+        exposed = next_towards(sparse.coo_array(moves, (len(of_gap),) * 2), of_gap > 0) >= 0
+        return bool(np.isin(starts, data.rows.states[exposed]).any())
 
     @functools.cached_property
-    def value(self) -> float:
-        return self.reading.start_value()
-
-    def _start_value(self, latest: Round, unseen_as: Bound | None, row_weight: Array | None = None) -> float:
-        return Reading(self.method, self.log, latest, self.reading.policy, unseen_as).start_value(row_weight)
-
-    @functools.cached_property
-    def reaches_unseen(self) -> bool:
+    def reaches_gap(self) -> bool:
         """Whether the policy can get from a start to a pair of which the data says nothing."""
-        coverage, problem, policy = self.reading.coverage, self.method.context.problem, self.reading.policy
-        if self.reading.direct and policy is None:
-            return False
-        sample = coverage.sample
-        states = problem.probes if problem.listed else sample.states
-        unseen = coverage.unseen(states)
-        if not unseen.any():
-            return False
-        taken = (policy if policy and coverage.by_action else coverage.frequencies)(states) > 0
-        exposed: Array = np.asarray((taken & unseen).any(axis=1))
-        if not problem.listed or not exposed.any():
-            return bool(exposed.any())
-        onward, points = sample.onward.tocoo(), sample.points
-        edges = (points.state[onward.row], sample.states[onward.col])
-        graph = sparse.coo_array((taken[points.state, points.action][onward.row], edges), (len(states),) * 2)
-        moves = self.log.transitions
-        starts = (
-            moves.state[moves.time == 0] if problem.model is None else np.flatnonzero(problem.model.start)
-        )
-        return bool((next_towards(graph, exposed)[starts] >= 0).any())
+        return self._reaches_gap(self.data.onward)
 
-    def _bound(self, which: Bound) -> float:
+    @functools.cached_property
+    def rests_on_gap(self) -> bool:
+        """Whether it can do so other than by cut rows, for which others stand in."""
+        return self.reaches_gap and (self.data.cut is None or self._reaches_gap(self.data.cut.onward))
+
+    def _bound(self, which: Gaps) -> float:
+        fitting = self.data.fitting
+        data = replace(self.data, fitting=replace(fitting, gaps=which), rng=self._rng(2))
+        evaluation = self.evaluations["iterative" if fitting.method == "direct" else fitting.method]
         try:
-            rounds = evaluate_iteratively(
-                self.method, self.reading.coverage, self.reading.policy, which, self.rng
-            )
-            return self._start_value(last(rounds), which)
+            return self._start_value(data, settled(evaluation(data, self.policy)).q)
         except Diverged:
             return -np.inf if which == "worst" else np.inf
 
     @functools.cached_property
-    def range(self) -> tuple[float, float]:
-        """The value with every unseen pair at the worst, and at the best, that the logged rewards allow."""
-        return (self._bound("worst"), self._bound("best")) if self.reaches_unseen else (np.nan, np.nan)
+    def episode_count(self) -> int:
+        log = self.data.log
+        return int(np.count_nonzero(log.transitions.time == 0)) if log.has_episodes else 0
+
+    @property
+    def by_episode(self) -> bool:
+        return self.episode_count > 1
 
     @functools.cached_property
-    def importance(self) -> ImportanceSampling | None:
-        policy, log = self.reading.policy, self.log
-        if policy is None or log.action_probability is None or log.fault:
+    def episodes(self) -> Episodes | None:
+        log = self.data.log
+        if self.policy is None or log.action_probability is None or log.fault:
             return None
-        return ImportanceSampling(log, policy, self.method.context.gamma)
+        return Episodes(self.data, self.policy, self.latest.q)
 
     @functools.cached_property
     def refits(self) -> int:
         """How many times the fit is repeated for its interval."""
-        sample, regressor = self.reading.coverage.sample, self.method.regressor
+        data, regressor = self.data, self.data.fitting.regressor
         if self.asked is not None:
             return self.asked
-        round_work = ROUND_WORK + sample.onward.nnz + len(sample.states) * regressor.width * regressor.cost
-        work = ROW_WORK * len(self.log.transitions) + self.rounds * round_work
-        return USUAL_RESAMPLES if USUAL_RESAMPLES * work <= AFFORDABLE_WORK else 0
+        round_work = ROUND_WORK + data.onward.nnz + len(data.rows.states) * regressor.width * regressor.cost
+        work = ROW_WORK * len(data.log.transitions) + regressor.preparation_cost(len(data.reward))
+        return (
+            USUAL_RESAMPLES if USUAL_RESAMPLES * (work + self.rounds * round_work) <= AFFORDABLE_WORK else 0
+        )
 
-    def _refitted(self, row_weight: Array) -> float:
-        reading, method = self.reading, self.method
+    def _refitted(self, row_weight: Array, rng: np.random.Generator) -> tuple[float, Fitted]:
+        # A settled fit is the best place to start; one that was stopped is repeated as it was
+        start, rounds = (self.latest.q.fit, None) if self.latest.converged else (None, self.rounds)
+        data = replace(self.data, row_weight=row_weight, start=start, rng=rng)
         try:
-            if reading.direct:
-                latest = evaluate_directly(method, self.log, reading.policy, self.rng, row_weight)
-            else:
-                # A settled fit is the best place to start; one that was stopped is repeated as it was
-                start, rounds = (reading.round.q, None) if reading.round.converged else (None, self.rounds)
-                coverage = method.coverage(self.reading.coverage.sample.layout, row_weight)
-                latest = last(
-                    evaluate_iteratively(
-                        method, coverage, reading.policy, reading.unseen_as, self.rng, start, rounds
-                    )
-                )
+            q = settled(self.evaluations[data.fitting.method](data, self.policy), rounds).q
         except Diverged:
-            return np.nan
-        return self._start_value(latest, reading.unseen_as, row_weight)
+            return np.nan, self.latest.q
+        return self._start_value(data, q), q
 
-    @functools.cached_property
-    def _intervals(self) -> Array:
+    def _intervals(self, estimators: list[Estimator]) -> Array:
         """The Bayesian bootstrap: random weights in place of random counts, so no resample loses a pair."""
-        moves = self.log.transitions
-        count = USUAL_RESAMPLES if self.asked is None and self.importance else self.refits
-        draws = np.full((count, 3), np.nan)
+        moves, weighing, fitting = self.data.log.transitions, self._rng(0), self._rng(1)
+        count = USUAL_RESAMPLES if self.asked is None and self.episodes else self.refits
+        draws = np.full((count, 1 + len(estimators)), np.nan)
         if count == 0 or len(moves) == 1:
-            return np.full((3, 2), np.nan)
-        unit = moves.episode if self.by_episode else np.arange(len(moves))
+            return np.full((1 + len(estimators), 2), np.nan)
+        unit, q = moves.episode if self.by_episode else np.arange(len(moves)), self.latest.q
         for draw in draws:
             stop_if_asked()
-            row_weight = self.rng.standard_exponential(unit[-1] + 1)[unit]
+            row_weight = weighing.standard_exponential(unit[-1] + 1)[unit]
             if self.refits:
-                draw[0] = self._refitted(row_weight)
-            if self.importance and self.by_episode:
-                draw[1:] = self.importance.estimates(row_weight)
+                draw[0], q = self._refitted(row_weight, fitting)
+            if self.episodes and self.by_episode:
+                resample = self.episodes.resampled(row_weight, q)
+                draw[1:] = [estimator(resample) for estimator in estimators]
         return np.quantile(draws, [0.025, 0.975], axis=0).T
 
     @functools.cached_property
     def table(self) -> pd.DataFrame:
-        rows = [("fitted", self.value, *self._intervals[0], *self.range, np.nan)]
-        if self.importance:
-            names, effective = (
-                ("ordinary_importance", "weighted_importance"),
-                self.importance.effective_episodes,
-            )
-            for name, value, interval in zip(names, self.importance.estimates(), self._intervals[1:]):
-                rows.append((name, value, *interval, np.nan, np.nan, effective))
+        intervals = self._intervals(list(self.estimators.values()))
+        bounds = [self._bound(which) if self.reaches_gap else np.nan for which in BOUNDS]
+        rows = [("fitted", self.value, *intervals[0], *bounds, np.nan)]
+        if episodes := self.episodes:
+            for (name, estimator), interval in zip(self.estimators.items(), intervals[1:]):
+                rows.append((name, estimator(episodes), *interval, np.nan, np.nan, episodes.effective))
         columns = ["estimator", "value", "ci_low", "ci_high", "worst", "best", "effective_episodes"]
         return pd.DataFrame(rows, columns=columns)

@@ -136,6 +136,7 @@ def policy_file(
         elsewhere: what happens in a state that the policy can reach but the file leaves out
     """
     problem = context.problem
+    problem.check_dense("a policy file")
     with under("file"):
         read = _read(file)
     with under("where"):

@@ -68,7 +68,7 @@ def listed_chances(policy: Chooser | None) -> Array | None:
 
 
 def _everywhere(problem: Problem, chances: Array) -> FixedPolicy:
-    if not problem.listed:
+    if problem.wide or not problem.listed:
         return SamePolicy(
             shared(chances, float), fixed_if_small(len(chances)), problem.available, np.zeros(len(chances))
         )

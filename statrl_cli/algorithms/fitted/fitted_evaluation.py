@@ -1,60 +1,38 @@
-"""Fitted policy evaluation as an agent. The two fits themselves are in evaluation.py."""
+"""Fitted policy evaluation as an agent. Its three methods, which others use too, are in evaluations.py."""
 
 from collections.abc import Iterator
 from typing import Literal
 
-from statrl_cli.core.errors import InputError
+from statrl_cli.algorithms.fitted.evaluations import EVALUATIONS
 from statrl_cli.core.parameters import BehaviourPolicy, RegressorChoice, TargetPolicy
 from statrl_cli.core.registry import register
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Trial
+from statrl_cli.offline import options
 from statrl_cli.offline.batch import batch_of
-from statrl_cli.offline.coverage import Bound, UnseenActions
-from statrl_cli.offline.evaluation import evaluate_directly, evaluate_iteratively
-from statrl_cli.offline.method import Rounds, Tolerance, method_of
-from statrl_cli.offline.reading import Reading
-from statrl_cli.offline.source import (
-    DataSource,
-    ExploringStarts,
-    Trajectories,
-    TransitionCount,
-    behaviour_of,
-    check_direct,
-)
-from statrl_cli.offline.time_models import Time
-from statrl_cli.offline.uncertainty import Resamples
-from statrl_cli.policies.batched import chances_of
-from statrl_cli.policies.fixed import listed_chances, uniform
-
-
-def _fits_q(context: Context, function: str | None, off_policy: bool, policy_known: bool) -> bool:
-    if function is None:
-        return off_policy or (
-            context.log is not None and context.problem.listed and context.problem.actions is not None
-        )
-    if function == "V" and off_policy:
-        raise InputError("V can be fitted only to the policy's own data; use Q", ("function",))
-    if function == "Q" and not policy_known and not context.problem.listed:
-        raise InputError("Q needs a policy, since the log's own is unknown between its states", ("function",))
-    return function == "Q"
+from statrl_cli.offline.fitting import fitting_of
+from statrl_cli.offline.rounds import Round, watched
+from statrl_cli.offline.source import Source, behaviour_of, fits_q
+from statrl_cli.policies.batched import Policy
+from statrl_cli.policies.fixed import uniform
 
 
 @register("agent")
 def fitted_evaluation(
     context: Context,
-    method: Literal["iterative", "direct", "fixed_point"] = "iterative",
+    method: options.Method = "iterative",
     function: Literal["V", "Q"] | None = None,
     value: RegressorChoice = "table",
     policy: TargetPolicy | None = None,
     behaviour: BehaviourPolicy | None = None,
-    trajectories: Trajectories = None,
-    transitions: TransitionCount = None,
-    exploring_starts: ExploringStarts = False,
-    time: Time = "in_state",
-    unseen_actions: UnseenActions = "avoid",
-    rounds: Rounds = None,
-    tolerance: Tolerance = 1e-10,
-    resamples: Resamples = None,
+    trajectories: options.Trajectories = None,
+    transitions: options.Transitions = None,
+    exploring_starts: options.ExploringStarts = False,
+    time: options.Time = "in_state",
+    unseen_actions: options.UnseenActions = "avoid",
+    rounds: options.Rounds = None,
+    tolerance: options.Tolerance = 1e-10,
+    resamples: options.Resamples = None,
 ) -> Batch:
     """Estimates a policy's V or Q by regression, on returns or on targets from the previous fit.
 
@@ -69,36 +47,13 @@ def fitted_evaluation(
         policy: the policy to evaluate; by default uniform, or with a log the one that made it
         behaviour: the policy that makes the data, where there is no log; by default the one evaluated
     """
-    from_log, direct = context.log is not None, method == "direct"
-    target = policy.build(context) if policy else None if from_log else uniform(context)
-    followed = behaviour_of(context, behaviour, lambda: target)
-    off_policy = followed is not target
-    by_action = _fits_q(context, function, off_policy, target is not None)
-    fitting = method_of(
-        context, value, by_action, time, unseen_actions, rounds, tolerance, method == "fixed_point"
-    )
-    source = DataSource(context, by_action, trajectories, transitions, exploring_starts)
-    chances = chances_of(context.problem, target) if by_action and target is not None else None
-    if direct:
-        check_direct(context, off_policy)
-    # A table has no opinion of its own on what a log leaves out, and its 0 must not pass for one
-    unseen_as: Bound | None = (
-        "worst" if from_log and fitting.avoid and not fitting.regressor.generalises else None
-    )
+    target = policy.build(context) if policy else None if context.log else uniform(context)
+    followed = behaviour_of(context, behaviour, target)
+    by_action = fits_q(context, function, target, followed)
+    fitting = fitting_of(context, value, time, unseen_actions, rounds, tolerance, method, by_action=by_action)
+    source = Source(fitting, followed, trajectories, transitions, exploring_starts, followed is not target)
 
-    def readings(trial: Trial) -> Iterator[Reading]:
-        log, rng = source.data(trial, followed, with_chances=direct and off_policy), trial.generator()
-        if direct:
-            fits = iter([evaluate_directly(fitting, log, chances if off_policy else None, rng)])
-        else:
-            coverage = fitting.coverage(fitting.layout(log.transitions))
-            fits = evaluate_iteratively(fitting, coverage, chances, unseen_as, rng, rounds=trial.iterations)
-        return (Reading(fitting, log, latest, chances, unseen_as, direct) for latest in fits)
+    def run(trial: Trial, pi: Policy | None) -> Iterator[Round]:
+        return watched(EVALUATIONS[method](source.dataset(trial), pi), trial.iterations)
 
-    features = None if by_action else fitting.regressor.features
-    lines = {
-        "target": listed_chances(target),
-        "features": features,
-        "behaviour": listed_chances(followed) if off_policy else None,
-    }
-    return batch_of(fitting, readings, resamples, control=False, **lines)
+    return batch_of(fitting, run, EVALUATIONS, resamples, target, followed)

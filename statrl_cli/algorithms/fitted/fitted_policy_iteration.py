@@ -1,12 +1,9 @@
 """Fitted policy iteration."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal
+import itertools
+from collections.abc import Callable, Iterator
 
-import numpy as np
-
-from statrl_cli.core.arrays import Array
+from statrl_cli.algorithms.fitted.evaluations import EVALUATIONS
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import (
     BehaviourPolicy,
@@ -17,72 +14,47 @@ from statrl_cli.core.parameters import (
     TargetPolicy,
 )
 from statrl_cli.core.registry import register
-from statrl_cli.learning.choosing import evenly, softened
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Trial
+from statrl_cli.offline import options
 from statrl_cli.offline.batch import batch_of
-from statrl_cli.offline.coverage import Bound, Coverage, UnseenActions
-from statrl_cli.offline.evaluation import evaluate_directly, evaluate_iteratively
-from statrl_cli.offline.method import Method, Round, Rounds, Tolerance, last, method_of
-from statrl_cli.offline.reading import Reading, greedy_policy, greedy_reading
-from statrl_cli.offline.source import (
-    DataSource,
-    ExploringStarts,
-    Trajectories,
-    TransitionCount,
-    behaviour_of,
-    check_direct,
-)
-from statrl_cli.offline.time_models import Time
-from statrl_cli.offline.uncertainty import Resamples
-from statrl_cli.policies.batched import Policy, allowed_at, chances_of, remembered
-from statrl_cli.policies.fixed import uniform
-
-NO_GAIN = 1e-8  # a smaller share of a value is within an evaluation's own error
+from statrl_cli.offline.dataset import Dataset
+from statrl_cli.offline.fitting import fitting_of
+from statrl_cli.offline.rounds import Evaluation, Round, improvement, settled, until_converged
+from statrl_cli.offline.source import Source, behaviour_of
+from statrl_cli.policies.batched import Policy
 
 
-def _within(coverage: Coverage, policy: Policy) -> Policy:
-    """The policy with its chances moved to the actions that the data has."""
-
-    def chances(states: Array) -> Array:
-        usable, given = coverage.usable(states, avoid=True), policy(states)
-        totals = (given * usable).sum(axis=1, keepdims=True)
-        moved = np.where(totals > 0, given * usable / np.where(totals > 0, totals, 1), evenly(usable))
-        return np.where(usable.any(axis=1, keepdims=True), moved, given)
-
-    return chances
-
-
-def _judged(method: Method, evaluated: Round, policy: Policy, unseen_as: Bound | None) -> Round:
-    """An evaluation as a round of policy iteration, which has converged if acting greedily gains nothing."""
-    coverage, q, sample = evaluated.coverage, evaluated.q, evaluated.coverage.sample
-    best = coverage.best_value(sample.states, method.avoid)(q)
-    gain = best - coverage.mean_value(sample.states, policy(sample.states), unseen_as)(q)
-    stable = (gain <= NO_GAIN * (np.abs(best) + np.abs(sample.reward).max())).all()
-    residual = sample.residual(q, sample.backup(method.context.gamma, best))
-    return replace(
-        evaluated, residual=residual, change=gain.max(), converged=bool(stable and evaluated.converged)
-    )
+def policy_iteration(
+    policy: Policy, evaluate: Evaluation, data_of: Callable[[Policy], Dataset]
+) -> Iterator[Round]:
+    while True:
+        data = data_of(policy)
+        policy = data.usable(policy)
+        evaluated = settled(evaluate(data, policy))  # Q_k, the fitted evaluation of pi_k
+        greedy = evaluated.q.greedy(otherwise=policy)  # pi_k+1(s) = argmax_a Q_k(s, a)
+        yield improvement(evaluated, policy, greedy)
+        policy = greedy
 
 
 @register("agent")
 def fitted_policy_iteration(
     context: Context,
-    evaluation: Literal["iterative", "direct", "fixed_point"] = "iterative",
+    evaluation: options.Method = "iterative",
     fresh: Flag = False,
     value: RegressorChoice = "table",
     policy: TargetPolicy = "uniform",
     behaviour: BehaviourPolicy | None = None,
     epsilon: Probability = 0.1,
-    trajectories: Trajectories = None,
-    transitions: TransitionCount = None,
-    exploring_starts: ExploringStarts = False,
-    time: Time = "in_state",
-    unseen_actions: UnseenActions = "avoid",
+    trajectories: options.Trajectories = None,
+    transitions: options.Transitions = None,
+    exploring_starts: options.ExploringStarts = False,
+    time: options.Time = "in_state",
+    unseen_actions: options.UnseenActions = "avoid",
     rounds: Count = 20,
-    evaluation_rounds: Rounds = None,
-    tolerance: Tolerance = 1e-10,
-    resamples: Resamples = None,
+    evaluation_rounds: options.Rounds = None,
+    tolerance: options.Tolerance = 1e-10,
+    resamples: options.Resamples = None,
 ) -> Batch:
     """Fits Q of the current policy, acts greedily on it, and repeats.
 
@@ -101,43 +73,19 @@ def fitted_policy_iteration(
         rounds: the most improvements, unless the spec has `iterations`
         evaluation_rounds: the most rounds of each iterative evaluation; by default 50 for networks and trees
     """
-    problem, direct = context.problem, evaluation == "direct"
-    method = method_of(
-        context, value, True, time, unseen_actions, evaluation_rounds, tolerance, evaluation == "fixed_point"
+    fitting = fitting_of(
+        context, value, time, unseen_actions, evaluation_rounds, tolerance, evaluation, control=True
     )
-    source = DataSource(context, True, trajectories, transitions, exploring_starts)
-    if fresh and (context.log is not None or behaviour is not None):
+    if fresh and (context.log or behaviour):
         raise InputError(
             "fresh trajectories follow the current policy, so they take no log or behaviour", ("fresh",)
         )
-    followed = behaviour_of(context, behaviour, lambda: uniform(context))
-    if direct:
-        check_direct(context, off_policy=True)
-    first = chances_of(problem, policy.build(context))
-    unseen_as: Bound | None = "worst" if method.avoid else None
+    source = Source(fitting, behaviour_of(context, behaviour), trajectories, transitions, exploring_starts)
 
-    def exploring(policy: Policy) -> Policy:
-        return lambda states: softened(policy(states), allowed_at(problem, states), epsilon)
+    def run(trial: Trial, first: Policy) -> Iterator[Round]:
+        count = trial.iterations or rounds
+        data_of = source.fresh(trial, epsilon, count) if fresh else source.reused(trial)
+        improving = itertools.islice(policy_iteration(first, EVALUATIONS[evaluation], data_of), count)
+        return improving if fresh else until_converged(improving)
 
-    def readings(trial: Trial) -> Iterator[Reading]:
-        current, rng, count = first, trial.generator(), trial.iterations or rounds
-        for k in range(count):
-            if fresh or k == 0:
-                log = (
-                    source.following(trial, exploring(current), k, count)
-                    if fresh
-                    else source.data(trial, followed, direct)
-                )
-                coverage = method.coverage(method.layout(log.transitions))
-            judged = _within(coverage, current) if method.avoid else current
-            if direct:
-                fitted = evaluate_directly(method, log, None if fresh else judged, rng)
-            else:
-                fitted = last(evaluate_iteratively(method, coverage, judged, unseen_as, rng))
-            latest = _judged(method, fitted, judged, unseen_as)
-            current = remembered(problem, greedy_policy(method, latest, otherwise=judged))
-            yield greedy_reading(method, log, latest, current, direct)
-            if latest.converged and not fresh:
-                return
-
-    return batch_of(method, readings, resamples, control=True)
+    return batch_of(fitting, run, EVALUATIONS, resamples, policy.build(context))

@@ -7,6 +7,7 @@ import numpy as np
 
 from statrl_cli.agents.gradient_errors import GRADIENT_METRICS, GradientErrors
 from statrl_cli.agents.held import HeldActor, actor_batch, step_sizes
+from statrl_cli.algorithms.fitted.evaluations import direct
 from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.parameters import Count, Rate, RegressorChoice
@@ -17,8 +18,7 @@ from statrl_cli.experience.transitions import Transitions
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 from statrl_cli.metrics.tallied import RETURNS
-from statrl_cli.offline.evaluation import fit_state_values
-from statrl_cli.offline.time_models import regressor_of
+from statrl_cli.offline.rounds import state_value_fitter
 from statrl_cli.policies.actors import ActorFunction, LearnSigma, Sigma, actor_for
 
 Psi = Literal["whole_return", "reward_to_go", "baseline", "q", "advantage", "log_linear"]
@@ -78,7 +78,7 @@ def policy_gradient(
     if estimator in ("q", "advantage", "log_linear"):
         context.problem.known_model(f"the estimator {estimator}")
     if estimator == "baseline":
-        regressor_of(context, critic, by_action=False)
+        fit_baseline = state_value_fitter(context, critic, direct)
     judgements = GRADIENT_METRICS if context.problem.model else {}
 
     def rounds(trial: Trial) -> Iterator[Estimate]:
@@ -86,7 +86,7 @@ def policy_gradient(
         errors, rng, b = GradientErrors(), trial.generator(), None
         for k, rate in enumerate(step_sizes(context, alpha, trial)):
             if estimator == "baseline":
-                b = fit_state_values(context, critic, pi.sample(critic_trajectories, draw=2 * k + 1), rng)
+                b = fit_baseline(pi.sample(critic_trajectories, draw=2 * k + 1), rng)
             moves = pi.sample(trajectories, draw=2 * k)
             gradient = sampled_gradient(pi, estimator, moves, b)
             judged = errors.add(gradient - true_gradient(pi)) if judgements.keys() & context.metrics else {}

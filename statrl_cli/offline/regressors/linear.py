@@ -6,36 +6,53 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from statrl_cli.approx.features import feature_matrix
+from statrl_cli.approx.features import Features, feature_matrix
 from statrl_cli.approx.function import Outputs
 from statrl_cli.approx.linear import checked_features
-from statrl_cli.core.arrays import Array
+from statrl_cli.core.arrays import Array, rows_by_group
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import FeatureMap, NonNegative, Number
 from statrl_cli.core.registry import Choice, register
 from statrl_cli.learning.context import Context, check_memory
-from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor, rows_by_group
+from statrl_cli.offline.pairs import Pairs
+from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor
 
 MOST_DENSE = 600  # beyond so many sparse features, the Gram matrix stays sparse
 RANK_CUTOFF = 1e-13
-SPARSE_JITTER = 1e-10  # lets a sparse factorisation through where features are dependent
+INDEPENDENT = 1e-7  # a feature with less of a part in every dependence has none
+RIDGE_SHARE, LEAST_RIDGE_SHARE = 1e-8, 1e-12
+
+Solver = Callable[[Array], Array]
 
 
-def _inverse_of(gram: Any) -> Callable[[Array], Array]:
-    """Solves with a Gram matrix of unit diagonal. Of many solutions it takes the shortest."""
-    if sparse.issparse(gram) and gram.shape[0] > MOST_DENSE:
-        from scipy.sparse.linalg import splu
-
-        nudged = sparse.csc_array(gram + SPARSE_JITTER * sparse.eye_array(gram.shape[0]))
-        symmetric = {"SymmetricMode": True}
-        return splu(nudged, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=symmetric).solve
-    eigenvalues, vectors = np.linalg.eigh(gram.toarray() if sparse.issparse(gram) else gram)
+def _dense_solver(unit: Array, scale: Array) -> Solver:
+    """The rank is that of `unit`, whose diagonal is 1, but the shortest solution is in the features' units."""
+    eigenvalues, vectors = np.linalg.eigh(unit)
     kept = eigenvalues > RANK_CUTOFF * eigenvalues.max(initial=0.0)
-    root = vectors[:, kept] / np.sqrt(eigenvalues[kept])
-    return lambda moments: root @ (moments @ root)
+    root = shortest = scale[:, None] * vectors[:, kept] / np.sqrt(eigenvalues[kept])
+    if not kept.all():
+        idle = vectors[:, ~kept]  # changes of the weights that change no fitted value
+        idle = idle * (scale * (np.linalg.norm(idle, axis=1) > INDEPENDENT))[:, None]
+        shortest = root - idle @ np.linalg.lstsq(idle, root)[0]
+    return lambda moments: shortest @ (moments @ root)
 
 
-def least_squares(matrix: Any, weight: Array, ridge: float) -> Callable[[Array], Array]:
+def _sparse_solver(unit: Any, scale: Array) -> Solver:
+    """A tiny ridge picks the shortest solution, and solving again for what it leaves removes its bias."""
+    from scipy.sparse.linalg import splu
+
+    ridge = np.maximum(RIDGE_SHARE * (scale / scale.max()) ** 2, LEAST_RIDGE_SHARE)
+    nudged, symmetric = sparse.csc_array(unit + sparse.diags_array(ridge)), {"SymmetricMode": True}
+    solve = splu(nudged, "MMD_AT_PLUS_A", diag_pivot_thresh=0.0, options=symmetric).solve
+
+    def solution(moments: Array) -> Array:
+        first = solve(scale * moments)
+        return scale * (first + solve(ridge * first))
+
+    return solution
+
+
+def least_squares(matrix: Any, weight: Array, ridge: float) -> Solver:
     """The function from targets y to w = (X' D X + ridge I)^+ X' D y, where D holds the weights."""
     size = matrix.shape[1]
     if sparse.issparse(matrix):
@@ -49,18 +66,23 @@ def least_squares(matrix: Any, weight: Array, ridge: float) -> Callable[[Array],
         raise InputError("the features are too large to fit; scale them down")
     used = np.flatnonzero(gram.diagonal() > 0)
     scale = gram.diagonal()[used] ** -0.5  # so that no feature's units decide whether it counts
-    solve = _inverse_of(gram[used][:, used] * scale[:, None] * scale)
+    unit = gram[used][:, used] * scale[:, None] * scale
+    if sparse.issparse(unit) and len(used) > MOST_DENSE:
+        solve = _sparse_solver(unit, scale)
+    else:
+        solve = _dense_solver(unit.toarray() if sparse.issparse(unit) else unit, scale)
 
     def solution(targets: Array) -> Array:
         weights = np.zeros(size)
-        weights[used] = scale * solve(scale * (weighted @ targets)[used])
+        weights[used] = solve((weighted @ targets)[used])
         return weights
 
     return solution
 
 
 class LinearRegressor(Regressor):
-    exact = True
+    exact, affine = True, True
+    features: Features
 
     def __init__(
         self, context: Context, outputs: Outputs, features: Choice, ridge: float, initial: float | list[float]
@@ -74,6 +96,11 @@ class LinearRegressor(Regressor):
         if isinstance(initial, list) and len(initial) != size:
             raise InputError(f"needs a list of {size} weights, not {len(initial)}", ("initial",))
         self.initial = np.full(size, initial, float).reshape(-1, self.blocks)
+
+    def preparation_cost(self, points: int) -> float:
+        """Multiplications in whole matrices count for less, as they are that much faster."""
+        dense = min(self.features.size, max(MOST_DENSE, 4 * self.features.active))
+        return points * self.cost**2 / 50 + self.blocks * dense**3 / 2
 
     def _matrix(self, states: Array, actions: Array) -> Any:
         given = actions if self.features.stride else None
@@ -92,10 +119,8 @@ class LinearRegressor(Regressor):
 
         return Fit(predict, weights.ravel())
 
-    def first_guess(self, states: Array) -> Array:
-        if not self.initial.any():
-            return super().first_guess(states)
-        return self._fit(self.initial).predict(self.encode(states))
+    def first_guess(self, pairs: Pairs) -> Array:
+        return self.reader(pairs)(self._fit(self.initial)) if self.initial.any() else np.zeros(len(pairs))
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
         matrix = self._matrix(points.state, points.action)

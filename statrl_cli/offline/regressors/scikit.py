@@ -10,43 +10,54 @@ from pydantic import Field
 from statrl_cli.approx.features import feature_matrix
 from statrl_cli.approx.function import Outputs
 from statrl_cli.approx.linear import checked_features
-from statrl_cli.core.arrays import Array
+from statrl_cli.core.arrays import Array, rows_by_group
 from statrl_cli.core.errors import import_extra
 from statrl_cli.core.parameters import Count, FeatureMap
 from statrl_cli.core.registry import Choice, Doc, register
 from statrl_cli.kernel.driver import stop_if_asked
 from statrl_cli.learning.context import Context, check_memory
-from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor, rows_by_group
+from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor
 
 Trees = Annotated[Count, Field(le=100_000), Doc("how many trees")]
-MinLeaf = Annotated[Count, Field(le=10**9), Doc("the fewest points in a leaf")]
+MinLeaf = Annotated[Count, Field(le=10**9), Doc("the fewest rows in a leaf")]
 
-# Fits a new model to inputs, targets and weights, under a seed.
-Train = Callable[[Array, Array, Array, int], Any]
+# Fits a new model to inputs, targets and any weights, under a seed.
+Train = Callable[[Array, Array, Array | None, int], Any]
 
 
 class ScikitRegressor(Regressor):
+    merges_rows = False  # leaves, bags and neighbourhoods count rows
+
     def __init__(self, context: Context, features: Choice, train: Train, outputs: Outputs) -> None:
         self.inputs = checked_features(context, outputs, features)
         self.like, self.width, self.train = context.problem.state_like, outputs.count, train
+        if context.log is not None:
+            check_memory("the inputs", len(context.log.transitions) * self.inputs.size)
+
+    def _matrix(self, states: Array, actions: Array) -> Array:
+        check_memory("the inputs", len(states) * self.inputs.size)
+        given = actions if self.inputs.stride else None
+        return feature_matrix(self.inputs, self.like, states, given, self.width).toarray()
 
     def encode(self, states: Array) -> list[Array]:
         """Each action's inputs."""
-        check_memory("the inputs", len(states) * self.inputs.size * (self.width if self.inputs.stride else 1))
-        matrix = functools.partial(feature_matrix, self.inputs, self.like, states, width=self.width)
-        if self.inputs.stride:
-            return [matrix(np.full(len(states), action)).toarray() for action in range(self.width)]
-        return [matrix(None).toarray()] * self.width
+        distinct = self.width if self.inputs.stride else 1
+        check_memory("the inputs", len(states) * self.inputs.size * distinct)
+        matrices = [self._matrix(states, np.full(len(states), action)) for action in range(distinct)]
+        return matrices * (self.width // distinct)
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
-        groups = rows_by_group(points.action, self.width)
-        inputs = [matrix[rows] for matrix, rows in zip(self.encode(points.state), groups)]
+        groups, matrix = rows_by_group(points.action, self.width), self._matrix(points.state, points.action)
+        inputs, weighted = [matrix[rows] for rows in groups], (points.weight != 1).any()
 
         def model_of(matrix: Array, targets: Array, weight: Array) -> Callable[[Array], Array]:
             stop_if_asked()
             if len(targets) == 0:
                 return lambda asked: np.zeros(len(asked))
-            return self.train(matrix, targets, weight, int(rng.integers(2**31))).predict
+            # A tree does not split targets that are tiny. A power of two changes no digit of the rest
+            unit = 2.0 ** (np.frexp(np.abs(targets).max())[1] - 1)
+            model = self.train(matrix, targets / unit, weight if weighted else None, int(rng.integers(2**31)))
+            return lambda asked: unit * model.predict(asked)
 
         def refit(targets: Array) -> Fit:
             models = [model_of(x, targets[rows], points.weight[rows]) for x, rows in zip(inputs, groups)]
@@ -58,7 +69,7 @@ class ScikitRegressor(Regressor):
 def _ensemble(context: Context, features: Choice, name: str, trees: int, min_leaf: int) -> RegressorFor:
     model = getattr(import_extra("sklearn.ensemble", "sklearn"), name)
 
-    def train(inputs: Array, targets: Array, weight: Array, seed: int) -> Any:
+    def train(inputs: Array, targets: Array, weight: Array | None, seed: int) -> Any:
         return model(n_estimators=trees, min_samples_leaf=min_leaf, random_state=seed).fit(
             inputs, targets, weight
         )
@@ -91,10 +102,11 @@ def gradient_boosting(
 
 
 class _Neighbours:
-    """The weighted mean target of the nearest points. scikit-learn's own regressor takes no weights."""
+    """The weighted mean target of the nearest rows. scikit-learn's own regressor takes no weights."""
 
-    def __init__(self, index: Any, targets: Array, weight: Array) -> None:
-        self.index, self.targets, self.weight = index, targets, weight
+    def __init__(self, index: Any, targets: Array, weight: Array | None) -> None:
+        self.index, self.targets = index, targets
+        self.weight = np.ones(len(targets)) if weight is None else weight
 
     def predict(self, inputs: Array) -> Array:
         nearest = self.index.kneighbors(inputs, return_distance=False)
@@ -105,14 +117,14 @@ class _Neighbours:
 def nearest_neighbours(
     context: Context, features: FeatureMap = "inputs", neighbours: Count = 5
 ) -> RegressorFor:
-    """The mean target of the nearest points. Needs the sklearn extra.
+    """The mean target of the nearest rows. Needs the sklearn extra.
 
     Parameters:
-        neighbours: how many points
+        neighbours: how many rows
     """
     index = import_extra("sklearn.neighbors", "sklearn").NearestNeighbors
 
-    def train(inputs: Array, targets: Array, weight: Array, seed: int) -> Any:
+    def train(inputs: Array, targets: Array, weight: Array | None, seed: int) -> Any:
         return _Neighbours(index(n_neighbors=min(neighbours, len(targets))).fit(inputs), targets, weight)
 
     return functools.partial(ScikitRegressor, context, features, train)

@@ -1,33 +1,49 @@
 """Least squares with a number for each state and action, which is the mean of its targets."""
 
+import functools
+
 import numpy as np
+import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import Number
 from statrl_cli.core.registry import register
-from statrl_cli.learning.context import Context, check_memory
-from statrl_cli.offline.regression import Fit, Points, Refit, Regressor, RegressorFor
+from statrl_cli.learning.context import Context
+from statrl_cli.offline.pairs import Pairs
+from statrl_cli.offline.regression import Fit, Points, Reader, Refit, Regressor, RegressorFor
 
 
 class TableRegressor(Regressor):
-    exact, generalises, cost = True, False, 1.0
+    """It keeps only the pairs that have data."""
 
-    def __init__(self, states: int, width: int, initial: float) -> None:
-        check_memory("the table", 4 * states * width)
-        self.states, self.width, self.initial = states, width, initial
+    exact, affine, generalises, cost = True, True, False, 1.0
 
-    def first_guess(self, states: Array) -> Array:
-        return np.full((len(states), self.width), self.initial)
+    def __init__(self, width: int, initial: float) -> None:
+        self.width, self.initial = width, initial
+
+    def _key(self, state: Array, action: Array) -> Array:
+        return state.astype(np.int64) * self.width + action
+
+    def reader(self, pairs: Pairs) -> Reader:
+        return lambda fit: fit.predict(pairs)
+
+    def first_guess(self, pairs: Pairs) -> Array:
+        return np.full(len(pairs), self.initial)
 
     def prepare(self, points: Points, rng: np.random.Generator) -> Refit:
-        cell, size = points.action.astype(np.int64) * self.states + points.state, self.width * self.states
-        totals = np.bincount(cell, points.weight, size)
-        share, unseen = points.weight / totals[cell], np.where(totals > 0, 0.0, self.initial)
+        cell, keys = pd.factorize(self._key(points.state, points.action))
+        share, index = points.weight / np.bincount(cell, points.weight)[cell], pd.Index(keys)
+
+        @functools.lru_cache(maxsize=2)
+        def cells_of(pairs: Pairs) -> Array:
+            """-1 where there is no data."""
+            return index.get_indexer(self._key(pairs.states[pairs.place], pairs.action))
 
         def refit(targets: Array) -> Fit:
-            means = (np.bincount(cell, share * targets, size) + unseen).reshape(self.width, self.states)
-            return Fit(lambda states: means.take(states, axis=1).T)
+            means = np.bincount(cell, share * targets, len(keys) + 1)
+            means[-1] = self.initial
+            return Fit(lambda pairs: means[cells_of(pairs)])
 
         return refit
 
@@ -43,4 +59,4 @@ def table(context: Context, initial: Number = 0.0) -> RegressorFor:
         raise InputError(
             "a table needs states that can be listed; use {type: linear}, {type: mlp} or {type: extra_trees}"
         )
-    return lambda outputs: TableRegressor(context.problem.state_count, outputs.count, float(initial))
+    return lambda outputs: TableRegressor(outputs.count, float(initial))
