@@ -64,6 +64,8 @@ def actor_batch(
 ) -> Batch:
     """The learner whose rounds move an actor like this one."""
     alpha.build(context, Use(1, rounds=True))  # so that a mistake in it shows before any run
+    if samples:
+        context.simulator(context.env_rng)
     listed = context.problem.listed and isinstance(actor, Softmax)
     return Batch(
         rounds,
