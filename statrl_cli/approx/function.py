@@ -24,6 +24,7 @@ class Outputs:
     count: int
     by_action: bool  # one output an action, so that those a state lacks are -inf
     spare: int = 0  # weights at the end, for the owner's own use, so that all it learns is one vector
+    summed: bool = False  # the owner will call `ascend_along`
 
 
 class RowSource(Part):
@@ -122,6 +123,17 @@ class StateValues(Part):
 
     def ascend(self, vector: Vector, weight: float, alpha: float) -> None:
         self.function.ascend(vector, weight, alpha)
+
+    def ascend_along(self, terms: tuple[tuple[State, float], ...], weight: float, alpha: float) -> None:
+        """w += alpha * weight * the sum of factor * grad V(state). For a few terms it is quicker than a vector."""
+        function = self.function
+        for k in range(len(terms)):
+            state, factor = terms[k]
+            function.gradient_into(
+                function.optimizer.sink, state, 0, function.optimizer.scale(alpha) * weight * factor
+            )
+        function.take_step(alpha)
+        function.alarm.check(weight)
 
     def new_vector(self) -> Vector:
         return self.function.new_vector()

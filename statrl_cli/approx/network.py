@@ -215,7 +215,9 @@ def mlp(
     spreads.append(np.zeros(outputs.count * (layers[-1].units + 1), np.float32))
     weights = np.zeros(start + len(spreads[-1]), np.float32)
     return Network(
-        *common_fields(context, outputs, weights, optimizer),
+        *common_fields(
+            context, outputs, weights, "summed" if outputs.summed and optimizer == "sgd" else optimizer
+        ),
         features=built,
         groups=Fixed(groups),
         layers=tuple(layers),

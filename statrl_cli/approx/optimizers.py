@@ -26,16 +26,25 @@ class Optimizer(Part):
         pass
 
 
-class Adam(Optimizer):
+class Summed(Optimizer):
+    """One plain step along several gradients, all taken at the same weights."""
+
+    def scale(self, alpha: float) -> float:
+        return 1.0
+
+    def apply(self, weights: Array, alpha: float) -> None:
+        for k in range(len(weights)):
+            weights[k] += alpha * self.sink.cells[k]
+            self.sink.cells[k] = 0.0
+
+
+class Adam(Summed):
     """Adam (Kingma and Ba, 2015) with its usual constants, ascending."""
 
     mean: Array
     square: Array
     constants: Array  # in the weights' precision, which keeps the loop in it
     decayed: Array  # each beta to the power of the steps taken
-
-    def scale(self, alpha: float) -> float:
-        return 1.0
 
     def apply(self, weights: Array, alpha: float) -> None:
         self.decayed[0] *= 0.9
@@ -55,6 +64,8 @@ class Adam(Optimizer):
 def optimizer_for(name: str, weights: Array) -> Optimizer:
     if name == "sgd":
         return Optimizer(Vector(weights))
+    if name == "summed":
+        return Summed(Vector(np.zeros_like(weights)))
     gradient, mean, square = (np.zeros_like(weights) for _ in range(3))
     return Adam(
         Vector(gradient), mean, square, np.array([0.1, 0.001, 1e-25, 0, 0], weights.dtype), np.ones(2)

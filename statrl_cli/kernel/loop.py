@@ -13,6 +13,7 @@ from statrl_cli.kernel.store import State, Store
 
 # The columns of a tally; the problem's own metrics follow them.
 EPISODES, STEPS, RETURN, DISCOUNTED, CAPPED, REWARD, OWN = range(7)
+UNDER_WAY = REWARD  # in a row of `latest`, which has no use for that column
 
 
 def new_clock() -> Array:
@@ -49,7 +50,7 @@ class Run(Part):
     clock: Array
     alarm: Alarm
     tallies: Array
-    latest: Array  # if it has rows: the tally of the one episode that stands for each segment
+    latest: Array  # if it has rows: by segment, the tally of the latest episode so far
     edges: Array  # the episode or step at which each segment ends
     by_steps: bool
     max_steps: int
@@ -144,13 +145,18 @@ class Run(Part):
             self.tally(self.tallies, 1.0, state, next_state, not terminated)
             if len(self.latest):
                 self.tally(self.latest, 0.0, state, next_state, not terminated)
+                self.latest[segment, UNDER_WAY] = False
             self.begin_episode()
-        elif len(self.latest) and 2 * at.length > at.steps:  # under way, and most of what the run has done
+        elif len(self.latest) and 2 * at.length > at.steps:  # it has not ended, but is most of the run
             self.tally(self.latest, 0.0, state, next_state, False)
+            self.latest[segment, UNDER_WAY] = True
         if self.alarm.raised[0]:
             return False
         if (at.steps if self.by_steps else at.episodes) == self.edges[segment]:
             at.segment += 1
+            if at.segment < len(self.latest):
+                for column in range(OWN + self.own_metrics):
+                    self.latest[np.uint64(at.segment), column] = self.latest[segment, column]
             if at.segment == stop:
                 return False
         self.grant_steps()

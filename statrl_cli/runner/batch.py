@@ -1,7 +1,7 @@
 """Runs of a learner that works in rounds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
 from statrl_cli.policies.batched import acting
 from statrl_cli.policies.fixed import listed_policy
 from statrl_cli.runner.chunk import Chunk, merged
-from statrl_cli.runner.observer import Observer
+from statrl_cli.runner.observer import Look, Observer
 from statrl_cli.runner.plan import END, Plan, build
 
 
@@ -48,15 +48,13 @@ def _looks(plan: Plan, context: Context, learner: Batch, run: int) -> Iterator[t
 
 @dataclass
 class _Pause:
-    """One run of a batch learner, as a Look."""
+    """One run of a batch learner, between rounds."""
 
     plan: Plan
     context: Context  # a copy, so that what tests do is not counted as the learner's
     run: int
     time: int
-    rounds: int
     estimate: Estimate
-    alive: Array = field(default_factory=lambda: np.ones(1, bool))
 
     def _chances(self) -> Array:
         policy = self.estimate.policy
@@ -101,7 +99,8 @@ def _one_run(plan: Plan, context: Context, learner: Batch, run: int) -> Chunk:
     testing = replace(context, capped=np.zeros(1))
     try:
         for time, taken, estimate in _looks(plan, context, learner, run):
-            observer.look(_Pause(plan, testing, run, time, taken, estimate))
+            pause = _Pause(plan, testing, run, time, estimate)
+            observer.look(Look(time, np.ones(1, bool), estimate, pause.test, pause.trajectories, taken))
             pending.pop(0)
     except Diverged as diverged:
         if run == 0 and str(diverged):

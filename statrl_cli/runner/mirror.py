@@ -20,6 +20,7 @@ from statrl_cli.learning.estimate import Estimate
 from statrl_cli.policies.actors import Actor
 from statrl_cli.policies.epsilon_greedy import greedy
 from statrl_cli.runner.learners import Offered
+from statrl_cli.runner.observer import Look
 from statrl_cli.runner.plan import Plan
 
 
@@ -67,25 +68,24 @@ class Mirror:
 
 
 class Reflection:
-    """Some runs in a mirror, as a Look. The copy is made only if more than reading is asked of it."""
-
-    rounds = 0
+    """Some runs in a mirror. The copy is made only if more than reading is asked of it."""
 
     def __init__(self, mirror: Mirror, learning: Arena, runs: range, raised: Array) -> None:
         self._mirror, self._learning, self._runs, self._raised = mirror, learning, runs, raised
         self._offered, self._problem = mirror.offered, mirror.plan.problem
         self._seed = mirror.plan.configuration.settings.seed
-        self.move_to(0)
+        self._time, self._stale = 0, True
 
-    def move_to(self, time: int) -> None:
-        self.time, self.alive, self._stale = time, ~self._raised, True
+    def at(self, time: int) -> Look:
+        self._time, self._stale = time, True
         q, v, actor = self._offered.q, self._offered.v, self._offered.actor
-        self.estimate = Estimate(
+        estimate = Estimate(
             values=(lambda: self._rows(v, 1)[..., 0]) if v else None,
             action_values=(lambda: self._rows(q, self._problem.action_count)) if q else None,
             policy=(lambda: self._chances(actor)) if actor else None,
             weights=self._weights,
         )
+        return Look(time, ~self._raised, estimate, self._test, self._trajectories)
 
     @functools.cached_property
     def _arena(self) -> Arena:
@@ -119,11 +119,13 @@ class Reflection:
         )
         return weights[:, : self._offered.actor.shown_weights()] if self._offered.actor else weights
 
-    def test(self) -> Array:
+    def _test(self) -> Array:
         assert self._mirror.test
-        return self._mirror.test.play(self._copy(), self._seed, self._runs, self.time)
+        return self._mirror.test.play(self._copy(), self._seed, self._runs, self._time)
 
-    def trajectories(self) -> dict[int, Transitions]:
+    def _trajectories(self) -> dict[int, Transitions]:
         assert self._mirror.replay
         kept = range(self._runs.start, min(self._runs.stop, self._mirror.plan.configuration.record.runs))
-        return self._mirror.replay.play(self._copy(), self._seed, self._runs, self.time, kept) if kept else {}
+        return (
+            self._mirror.replay.play(self._copy(), self._seed, self._runs, self._time, kept) if kept else {}
+        )

@@ -1,7 +1,8 @@
 """Collects what some runs show each time they are paused, whichever kind of learner they are of."""
 
 import functools
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,19 +20,16 @@ from statrl_cli.runner.plan import Plan
 SHOWN_RUNS = 30
 
 
-class Look(Protocol):
+@dataclass(frozen=True)
+class Look:
     """Some runs at one moment. Nothing that is asked of it reaches the learner."""
 
     time: int
-    rounds: int
     alive: Array
     estimate: Estimate
-
-    def test(self) -> Array:
-        """Play test episodes, and give their tallies."""
-
-    def trajectories(self) -> dict[int, Transitions]:
-        """One episode of each run that is to be kept."""
+    test: Callable[[], Array]  # plays test episodes, and gives their tallies
+    trajectories: Callable[[], dict[int, Transitions]]  # one episode of each run that is to be kept
+    rounds: int = 0
 
 
 class Observer:

@@ -52,8 +52,7 @@ class OnlineRuns:
         reflection = Reflection(self.mirror, arena, runs, raised)
         for time in self.plan.looks:
             advance(int(np.searchsorted(self.edges, time, "right")))
-            reflection.move_to(time)
-            observer.look(reflection)
+            observer.look(reflection.at(time))
         reached = np.minimum(arena.view(context.clock)["segment"][:, 0], len(self.edges) - 1)
         diverged_at = np.where(raised, self.edges[reached], np.inf)
         self._keep_tallies(observer, arena, diverged_at)

@@ -189,7 +189,8 @@ def _chunk_runs(
         return 5 if problem.listed else 1
     steps = (budget or 1) * (_STEPS_AN_EPISODE if unit == "episodes" else 1) * (1 if traits.tabular else 4)
     most = min(
-        max(_TABULAR_STEPS_A_CHUNK // steps, FEWEST_LANES), runs_at_once(bytes_per_run(learner) + 64 * points)
+        max(_TABULAR_STEPS_A_CHUNK // steps, FEWEST_LANES),
+        runs_at_once(bytes_per_run(learner) + (112 if unit == "steps" else 64) * points),
     )
     return max(size for size in _CHUNK_SIZES if size <= most)
 

@@ -29,28 +29,24 @@ class Windows:
         bounds = np.column_stack([self._first, self._stop]).ravel()
         return np.add.reduceat(self._tallies[..., column], bounds[:-1], axis=1)[:, ::2]
 
-    def _so_far(self, column: int) -> Array:
-        return self._tallies[..., column].cumsum(axis=1)[:, self._stop - 1]
+    def _at_ends(self, by_segment: Array) -> Array:
+        return by_segment if self._each_a_segment else by_segment[:, self._stop - 1]
 
     @functools.cached_property
     def unfinished(self) -> Array:
         """Where an episode that is under way counts."""
         if self._latest is None:
             return np.zeros((len(self._tallies), len(self._ends)), bool)
-        return 2 * self._so_far(loop.STEPS) < self._ends
+        return self._at_ends(self._latest[..., loop.UNDER_WAY]) > 0
 
     def measure(self, metric: Tallied) -> Array:
         if metric.accumulates:
-            return self._so_far(metric.column)
+            return self._at_ends(self._tallies[..., metric.column].cumsum(axis=1))
         sums = self._sum(metric.column)
         if metric.per_step:
             return sums / (self._sum(loop.STEPS) if self._latest is None else self._ends - self._starts)
         counts = self._sum(loop.EPISODES)
-        if self._latest is not None and (added := self.unfinished | (counts == 0)).any():
-            written = np.where(self._latest[..., loop.EPISODES] > 0, np.arange(self._latest.shape[1]), 0)
-            segment = np.maximum.accumulate(written, axis=1)[:, self._stop - 1]
-            sums = sums + np.where(
-                added, np.take_along_axis(self._latest[..., metric.column], segment, axis=1), 0
-            )
-            counts = counts + added
-        return sums / counts
+        if self._latest is None:
+            return sums / counts
+        added = self.unfinished | (counts == 0)
+        return (sums + added * self._at_ends(self._latest[..., metric.column])) / (counts + added)

@@ -2,8 +2,7 @@
 
 from statrl_cli.agents.prediction import prediction_fields
 from statrl_cli.algorithms.td.td_prediction import TDPrediction
-from statrl_cli.approx.function import state_values
-from statrl_cli.approx.vectors import Vector
+from statrl_cli.approx.function import Outputs, StateValues
 from statrl_cli.core.parameters import BehaviourPolicy, Rate, TargetPolicy, Value
 from statrl_cli.core.registry import register
 from statrl_cli.kernel.store import Action, State
@@ -12,14 +11,10 @@ from statrl_cli.policies.schedules import step_size
 
 
 class ResidualGradient(TDPrediction):
-    direction: Vector
-
     def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
         delta = reward + self.gamma * self.v.value(next_state) - self.v.value(state)
-        self.direction.clear()
-        self.v.gradient_into(self.direction, state, 1.0)
-        self.v.gradient_into(self.direction, next_state, -self.gamma)
-        self.v.ascend(self.direction, delta, self.alpha.use(state, 0) * self.importance.ratio(state, action))
+        alpha = self.alpha.use(state, 0) * self.importance.ratio(state, action)
+        self.v.ascend_along(((state, 1.0), (next_state, -self.gamma)), delta, alpha)
         return self.choose(next_state)
 
 
@@ -35,6 +30,6 @@ def residual_gradient(
 
     w += alpha * (R + gamma * V(S') - V(S)) * (grad V(S) - gamma * grad V(S'))
     """
-    v = state_values(context, value)
+    v = StateValues(value.build(context, Outputs(1, by_action=False, summed=True)))
     fields = prediction_fields(context, v, policy, behaviour)
-    return ResidualGradient(**fields, alpha=step_size(context, alpha), direction=v.new_vector())
+    return ResidualGradient(**fields, alpha=step_size(context, alpha))
