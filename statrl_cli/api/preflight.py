@@ -1,7 +1,7 @@
 """Trying a spec's figures and expectations on the outline of its results, so that no mistake waits for the runs."""
 
 from statrl_cli.core.errors import InputError, under, unknown
-from statrl_cli.results.expectations import check_expectations
+from statrl_cli.results.expectations import check_expectations, is_narrowed
 from statrl_cli.results.outline import ENGINE_TABLES, foreseen, outline_of
 from statrl_cli.results.results import Results
 from statrl_cli.results.select import NoRows, select, unmatched
@@ -40,7 +40,7 @@ def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> N
     for position, entry in enumerate(spec.experiment.expect):
         with under("expect", position):
             if entry.table_name in outline.tables:
-                _rehearse_expectation(outline, entry, narrowed=bool(spec.overrides))
+                _rehearse_expectation(outline, entry, narrowed=is_narrowed(spec))
             elif entry.table_name in ENGINE_TABLES or all(plan.traits.online for plan in plans):
                 raise unknown("table", entry.table_name, outline.tables, ("table",))
 
@@ -48,7 +48,7 @@ def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> N
 def _rehearse_expectation(outline: Results, entry: Expectation, narrowed: bool) -> None:
     table = outline[entry.table_name]
     certain = set() if narrowed else foreseen(outline, table)
-    where = {**entry.where, **entry.times, **({"metric": entry.metric} if entry.metric else {})}
+    where = entry.conditions
     picked = {entry.by: list(entry.value)} if entry.by and isinstance(entry.value, dict) else {}
     for key, asked in (("where", where), ("by", where | picked), ("above", where | (entry.above or {}))):
         try:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-from dataclasses import asdict
 from pathlib import Path
 
 import joblib
@@ -82,7 +81,7 @@ def sweep(
             tables, manifest_of(spec, plans, outcome, time, origin), outcome.reused, outcome.computed
         )
         with contextlib.suppress(InputError):  # a faulty entry is for `check` to report, and costs no results
-            results.manifest["checks"] = [asdict(finding) for finding in findings_of(spec, results)]
+            results.manifest["checks"] = [finding.record() for finding in findings_of(spec, results)]
         if folder is not None and outcome.merged:
             folders.write_tables(folder, results)
             checkpoints.drop_outdated()

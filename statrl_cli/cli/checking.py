@@ -1,7 +1,8 @@
 """The command that tests an experiment."""
 
-import contextlib
-from typing import Any
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,37 +10,87 @@ from statrl_cli.cli import options
 from statrl_cli.cli.simulating import simulate
 from statrl_cli.core.errors import InputError
 
+if TYPE_CHECKING:
+    from statrl_cli.results.finding import Finding
+    from statrl_cli.results.results import Results
+    from statrl_cli.spec.spec import Spec
+
+SHOWN_DRIFT = 10
+_MARKS = {"passed": "ok  ", "failed": "FAIL", "undecided": "UNDECIDED"}
+
+
+def _line(name: str, finding: "Finding") -> str:
+    mark = "miss" if finding.miss and finding.passed else _MARKS[finding.verdict]
+    claim = f"{'stored' if finding.basis == 'stored' and finding.kind == 'value' else 'expected'} {finding.expected}"
+    if finding.miss and not finding.passed:
+        claim = f"expected to miss {finding.expected}"
+    if not math.isnan(finding.measured):
+        claim = f"{finding.measured:.6g}, {claim}"
+    if math.isfinite(finding.tolerance):
+        claim += f" {'by' if finding.kind == 'ordering' else 'within'} {finding.tolerance:.3g}"
+    return f"{mark} {name}: {finding.description}: {'; '.join(filter(None, [claim, finding.reason or finding.miss]))}"
+
+
+def _passes(spec: "Spec", results: "Results", stored: "Results | None", folder: Path, verbose: bool) -> bool:
+    from statrl_cli.api.checking import drift_from
+    from statrl_cli.cli.terminal import say
+    from statrl_cli.results.expectations import findings_of
+
+    findings = findings_of(spec, results)
+    drifted, on_drift = (
+        drift_from(stored, spec, results) if stored else ([], "no stored results of it to compare")
+    )
+    shown = [finding for finding in findings if verbose or not finding.passed]
+    for finding in shown + drifted[: None if verbose else SHOWN_DRIFT]:
+        say(_line(spec.name, finding))
+    undecided = sum(finding.verdict == "undecided" for finding in findings)
+    misses = sum(finding.passed and bool(finding.miss) for finding in findings)
+    met = f"{sum(finding.passed for finding in findings) - misses} of {len(findings)} expectations met"
+    rest = {"undecided": undecided, "missed as the spec says": misses}
+    say(
+        f"{spec.name}: {met}{''.join(f', {count} {words}' for words, count in rest.items() if count)}; {on_drift}"
+    )
+    if drifted:
+        out = "" if folder == options.RESULTS / spec.name else f" --out {folder}"
+        say(f"If the change is meant, accept it with: statrl sweep {spec.path}{out}")
+    tolerated = ("passed", "undecided") if spec.quick else ("passed",)
+    return not drifted and all(finding.verdict in tolerated for finding in findings)
+
 
 @click.command()
 @options.many_specs
 @options.computing
-@click.option("--verbose", "-v", is_flag=True, help="Show the rows that pass too.")
-def check(specs: tuple[str, ...], settings: tuple[str, ...], quick: bool, verbose: bool, **how: Any) -> None:
-    """Simulate afresh and test the `expect:` entries.
+@click.option(
+    "--against",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the stored results are, each in a folder of its spec's name; by default results/.",
+)
+@click.option("--verbose", "-v", is_flag=True, help="Show the rows that pass too, and all that drift.")
+def check(
+    specs: tuple[str, ...],
+    settings: tuple[str, ...],
+    quick: bool,
+    against: Path | None,
+    verbose: bool,
+    **how: Any,
+) -> None:
+    """Simulate afresh, test the `expect:` entries, and test for drift from the stored results.
 
-    It also says how far the means have drifted from those in results/.
+    An entry that the runs cannot decide fails, except under --quick. `statrl sweep` accepts a drift.
     """
-    from statrl_cli.cli.terminal import say
-    from statrl_cli.results.drift import drift
-    from statrl_cli.results.expectations import findings_of
-    from statrl_cli.results.folder import read_results
+    from statrl_cli.api.checking import stored_results
+    from statrl_cli.results.folder import MANIFEST
 
-    failed = False
-    for spec in list(options.load_specs(specs, settings, quick)):
-        if not spec.experiment.expect:
-            raise InputError(f"{spec.path}: nothing to check: there are no `expect:` entries")
+    jobs = []
+    for spec in options.load_specs(specs, settings, quick):
+        folder = (against or options.RESULTS) / spec.name
+        if against and not (folder / MANIFEST).exists():
+            raise InputError(f"{against} holds no results of {spec.name}")
+        jobs.append((spec, folder, stored_results(spec, folder if (folder / MANIFEST).exists() else None)))
+    passed = True
+    for spec, folder, stored in jobs:
         results = simulate(spec, None, **how)
-        findings = [] if results.manifest["failures"] else findings_of(spec, results)
-        for finding in findings:
-            if verbose or not finding.passed:
-                claim = f"{finding.measured:.6g}, expected {finding.expected} within {finding.tolerance:.3g}"
-                say(f"{'ok  ' if finding.passed else 'FAIL'} {spec.name}: {finding.description}: {claim}")
-        passed, drifted = sum(finding.passed for finding in findings), ""
-        with contextlib.suppress(InputError):  # there may be no stored results
-            drifted = (
-                f"; {drift(results, read_results(options.RESULTS / spec.name))}" if spec.as_written else ""
-            )
-        say(f"{spec.name}: {passed} of {len(findings)} expectations met{drifted}")
-        failed |= passed < len(findings) or not findings
-    if failed:
+        passed &= not results.manifest["failures"] and _passes(spec, results, stored, folder, verbose)
+    if not passed:
         raise SystemExit(1)

@@ -1,18 +1,26 @@
 """The report: for each experiment its figures, source, checks, departures, spec and command."""
 
 import base64
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import yaml
+from pydantic import TypeAdapter
 
 from statrl_cli.core.errors import InputError
+from statrl_cli.core.parameters import Flag
 from statrl_cli.core.wording import counted
 from statrl_cli.figures.draw import render
+from statrl_cli.report.checks import LEGEND, checks_table, tally
+from statrl_cli.report.contents import by_lecture_and_topic
 from statrl_cli.report.markup import Markup, element
-from statrl_cli.report.tables import checks_table, summary_table, verdict
+from statrl_cli.report.notes import notes_by_kind
+from statrl_cli.report.tables import summary_table
+from statrl_cli.results.finding import Finding
 from statrl_cli.results.results import Results
 
+_FLAG = TypeAdapter(Flag)
 _OPEN_UP_TO = 12  # rows; a longer table starts folded
 
 
@@ -29,9 +37,9 @@ def report(results: Sequence[Results]) -> str:
         element("title", title),
         element("style", Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))),
     )
-    sections = [_section(one, f"e{index}", 2 if several else 1) for index, one in enumerate(results)]
-    contents = element("header", element("h1", title), _contents(results)) if several else None
-    body = element("body", element("main", contents, *sections))
+    parts = _gallery(title, results) if several else [_section(results[0], "e0", 1)]
+    legend = element("footer", LEGEND, class_="aside small") if any(map(_findings, results)) else None
+    body = element("body", element("main", *parts, legend))
     return f"<!doctype html>\n{element('html', head, body, lang='en')}\n"
 
 
@@ -39,25 +47,38 @@ def _title(results: Results) -> str:
     return str(results.spec.get("title") or results.name)
 
 
-def _tally(results: Results) -> Markup | None:
-    if not (checks := results.manifest.get("checks")):
-        return None
-    passed = sum(bool(check["passed"]) for check in checks)
-    return verdict(passed == len(checks), f"{passed} of {len(checks)} agree")
+def _findings(results: Results) -> list[Finding]:
+    return [Finding.from_record(record) for record in results.manifest.get("checks", ())]
 
 
-def _contents(results: Sequence[Results]) -> Markup:
-    links = (element("a", _title(one), href=f"#e{index}") for index, one in enumerate(results))
-    return element(
-        "nav", element("ol", *(element("li", link, " ", _tally(one)) for link, one in zip(links, results)))
-    )
+def _gallery(title: str, results: Sequence[Results]) -> list[Markup]:
+    """The one that is `featured`, then the contents, then the others by lecture and topic."""
+    featured = next((one for one in results if _FLAG.validate_python(one.spec.get("featured", False))), None)
+    opening, contents, parts, anchors = [], [], [], (f"e{index}" for index in itertools.count())
+    for lecture, topics in by_lecture_and_topic(results).items():
+        rows = []
+        parts += [element("h2", lecture, class_="lecture")] if lecture else []
+        for topic, members in topics.items():
+            links = []
+            parts += [element("h3", topic, class_="topic")] if topic else []
+            for one, anchor in zip(members, anchors):
+                links.append(
+                    element("li", element("a", _title(one), href=f"#{anchor}"), " ", tally(_findings(one)))
+                )
+                parts.append(_section(one, anchor, 4 if topic else 2 + bool(lecture)))
+                if one is featured:
+                    caption = element("figcaption", element("a", "More on this figure", href=f"#{anchor}"))
+                    opening = [element("figure", *_figures(one)[:1], caption)]
+            rows += [element("p", topic, class_="minor") if topic else None, element("ul", *links)]
+        contents += [element("h2", lecture) if lecture else None, *rows]
+    return [element("header", element("h1", title), *opening, element("nav", *contents)), *parts]
 
 
 def _section(results: Results, anchor: str, rank: int) -> Markup:
-    spec, manifest = results.spec, results.manifest
+    spec, manifest, findings = results.spec, results.manifest, _findings(results)
 
-    def listed(heading: str, texts: Sequence[str] | None) -> list[Markup]:
-        items = [element("li", text) for text in texts or []]
+    def listed(heading: str, texts: Iterable[str] | None) -> list[Markup]:
+        items = [element("li", text) for text in dict.fromkeys(texts or [])]
         return [element(f"h{rank + 1}", heading, class_="minor"), element("ul", *items)] if items else []
 
     def folded(content: Markup, *heading: object, start_open: bool = False) -> Markup:
@@ -75,23 +96,18 @@ def _section(results: Results, anchor: str, rank: int) -> Markup:
     ]
     parts += _figures(results)
     parts += listed("Departures from the source", spec.get("departures"))
+    parts += listed("What we miss", (one.miss for one in findings if one.miss and one.passed))
     parts += listed("Runs that failed", manifest.get("failures"))
-    parts += listed("Notes", manifest.get("notes"))
-    if checks := manifest.get("checks"):
-        start_open = len(checks) <= _OPEN_UP_TO or not all(check["passed"] for check in checks)
-        parts.append(
-            folded(
-                checks_table(checks),
-                "Our numbers beside the expected ones ",
-                _tally(results),
-                start_open=start_open,
-            )
-        )
+    parts += listed("Notes", map(_note, notes_by_kind(results)))
+    if findings:
+        start_open = len(findings) <= _OPEN_UP_TO or not all(one.passed for one in findings)
+        heading = ("Our numbers beside the expected ones ", tally(findings))
+        parts.append(folded(checks_table(findings), *heading, start_open=start_open))
     parts.append(
         folded(
             summary_table(results),
             "Summary",
-            start_open=not checks and len(results["summary"]) <= _OPEN_UP_TO,
+            start_open=not findings and len(results["summary"]) <= _OPEN_UP_TO,
         )
     )
     written = yaml.safe_dump(spec, sort_keys=False, allow_unicode=True, default_flow_style=None, width=90)
@@ -99,6 +115,13 @@ def _section(results: Results, anchor: str, rank: int) -> Markup:
     parts.append(element("pre", manifest.get("command") or f"statrl sweep {results.name}", class_="command"))
     versions = ", ".join(f"{name} {version}" for name, version in (manifest.get("versions") or {}).items())
     return element("section", *parts, element("p", versions, class_="aside small"), id=anchor)
+
+
+def _note(alike: list[str]) -> Markup:
+    first, *others = alike
+    rest = element("ul", *(element("li", text) for text in others))
+    more = element("details", element("summary", f"{len(others)} more like it"), rest) if others else None
+    return element("div", first, more)
 
 
 def _figures(results: Results) -> list[Markup]:

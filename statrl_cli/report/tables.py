@@ -1,4 +1,4 @@
-"""The report's tables: our numbers beside the source's, and the summary."""
+"""The report's tables."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,6 +8,7 @@ import pandas as pd
 
 from statrl_cli.figures.notation import MINUS, number, text_of
 from statrl_cli.report.markup import Markup, element
+from statrl_cli.results.accounts import CAVEATS
 from statrl_cli.results.results import Results
 
 MOST_ROWS = 200
@@ -23,31 +24,17 @@ def _cell(value: Any) -> Markup:
     return element("td", number(value, 4) if isinstance(value, float) else text_of(value), class_="number")
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup:
+def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Markup:
     head = element("thead", element("tr", *(element("th", heading, scope="col") for heading in headings)))
     body = element("tbody", *(element("tr", *map(_cell, row)) for row in rows))
     return element("div", element("table", head, body), class_="scrolls", tabindex=0)
 
 
-def verdict(passed: bool, text: str) -> Markup:
-    return element("span", text, class_="passed" if passed else "failed")
-
-
-def checks_table(checks: list[dict[str, Any]]) -> Markup:
-    """Those that failed come first."""
-    fields = ("description", "measured", "expected", "tolerance", "basis")
-    rows = (
-        [*map(check.get, fields), verdict(check["passed"], "agrees" if check["passed"] else "differs")]
-        for check in sorted(checks, key=lambda check: bool(check["passed"]))
-    )
-    return _table(["Quantity", "Ours", "Expected", "Tolerance", "Basis", "Result"], rows)
-
-
 def summary_table(results: Results) -> Markup:
     summary = results["summary"]
-    counts = [name for name in ("diverged", "capped") if summary[name].any()]
+    counts = [name for name in ("diverged", "capped", *CAVEATS) if name in summary and summary[name].any()]
     shown = summary[[*results.keys, "metric", "mean", "ci_low", "ci_high", "runs", *counts]].head(MOST_ROWS)
     headings = [{"ci_low": "95% from", "ci_high": "to"}.get(name, name) for name in shown.columns]
-    rest = f"The first {MOST_ROWS} of {len(summary):,} rows; summary.csv has them all."
-    table = _table(headings, shown.itertuples(index=False))
-    return element("div", table, element("p", rest, class_="aside") if len(summary) > MOST_ROWS else None)
+    rest = element("p", f"The first {MOST_ROWS} of {len(summary):,} rows.", class_="aside")
+    rows = shown.itertuples(index=False)
+    return element("div", table(headings, rows), rest if len(summary) > MOST_ROWS else None)

@@ -67,6 +67,7 @@ def manifest_of(
         "metrics": list(dict.fromkeys(name for plan in plans for name in plan.metrics)),
         "metric_facts": _metric_facts(plans),
         "agents": agents,
+        "single_runs": [plan.configuration.keys for plan in plans if plan.traits.random and plan.runs == 1],
         "notes": _notes(plans, outcome),
         "failures": [
             f"{plans[k].configuration.describe()}: {error}" for k, error in sorted(outcome.failures.items())

@@ -22,6 +22,9 @@ from statrl_cli.spec.figures import Names
 MAX_POINTS = 100_000
 MAX_AXIS = 100_000
 TIME_COLUMNS = {"episodes": "episode", "steps": "step", "iterations": "iteration"}
+# The keys that change no number of a run.
+PRESENTATION = {"title", "description", "lecture", "topic", "order", "featured", "source", "departures"}
+PRESENTATION |= {"gallery", "figures", "expect"}
 
 Times = Annotated[
     list[Whole],
@@ -134,13 +137,22 @@ class Expectation(Strict):
     at_least: Number | None = Field(None, description="a lower bound")
     at_most: Number | None = Field(None, description="an upper bound")
     above: dict[str, Any] | None = Field(None, description="changes to `where` that pick rows with less")
-    basis: Literal["published", "exact", "simulated"] | None = Field(None, description="the value's source")
+    missing: Flag = Field(False, description="the claim that there is no such row")
+    may_diverge: Flag = Field(False, description="runs may diverge, and the claim is about the others")
+    basis: Literal["published", "exact", "simulated", "chosen"] | None = Field(
+        None, description="the number's source; `chosen` if it is your own"
+    )
+    program: Label | None = Field(None, description="the independent program that simulated it")
+    miss: Label | None = Field(None, description="why the results miss this number, as they must then do")
     note: Label | None = Field(None, description="a word for the reader")
 
     @model_validator(mode="after")
     def _claims_something(self) -> Self:
-        if all(claim is None for claim in (self.value, self.at_least, self.at_most, self.above)):
-            raise ValueError("needs one of value, at_least, at_most and above")
+        claims = any(claim is not None for claim in (self.value, self.at_least, self.at_most, self.above))
+        if not claims and not self.missing:
+            raise ValueError("needs one of value, at_least, at_most, above and missing")
+        if claims and self.missing:
+            raise ValueError("a row that is `missing` has no number to make a claim about")
         if (self.by is None) == isinstance(self.value, dict) or self.value == {}:
             raise ValueError("`by` goes with a `value` that maps that column's entries to numbers")
         return self
@@ -152,9 +164,17 @@ class Expectation(Strict):
         }
 
     @property
+    def conditions(self) -> dict[str, Any]:
+        """`where`, with its short forms."""
+        return {**self.where, **self.times, **({"metric": self.metric} if self.metric else {})}
+
+    @property
     def table_name(self) -> str:
         timed = self.times or {self.by, *self.where} & set(TIME_COLUMNS.values())
         return self.table or ("curves" if timed else "summary")
+
+    def names(self, column: str) -> bool:
+        return column in (self.by, *self.where, *(self.above or ()))
 
     def needs(self) -> set[str]:
         median = (
@@ -168,6 +188,10 @@ class Experiment(Settings):
 
     title: Label | None = Field(None, description="the heading of its figures")
     description: Label | None = Field(None, description="what it shows, for the report")
+    lecture: Label | None = Field(None, description="the part of the report that it goes in")
+    topic: Label | None = Field(None, description="its heading within that part")
+    order: Number | None = Field(None, description="its place in the report, lowest first")
+    featured: Flag = Field(False, description="whether a report opens on its first figure")
     source: Label | None = Field(None, description="where the experiment was published")
     departures: Names = Field([], description="how it differs from that source")
     gallery: Flag = Field(True, description="whether a command given this spec's whole folder includes it")
