@@ -66,7 +66,7 @@ def test_overrides_that_make_another_experiment_are_not_compared():
 
 def test_undecided_fails_except_in_a_quick_check():
     Path("few.yaml").write_text(
-        "{env: cliff_walking, runs: 3, agents: [sarsa], expect: [{metric: return, value: -50}]}"
+        "{env: cliff_walking, runs: 2, agents: [sarsa], expect: [{metric: return, value: -50}]}"
     )
     full, quick = command("check", "few.yaml"), command("check", "few.yaml", "--quick")
     assert (full.exit_code, quick.exit_code) == (1, 0)
