@@ -1,4 +1,7 @@
 title: Baird's counterexample
+lecture: RL algorithms
+topic: Function approximation
+order: 1470
 source: Sutton & Barto (2018), Figure 11.2
 description: Off-policy bootstrapping with linear features sends the weights to infinity, even with no sampling noise at all.
 departures: [The TD panel is the mean of many runs; the book shows one.]

@@ -1,4 +1,7 @@
 title: Blackjack by Monte Carlo control with exploring starts
+lecture: RL algorithms
+topic: Monte Carlo
+order: 1220
 source: Sutton & Barto (2018), Figure 5.2
 description: The learned policy beside the exact one. They differ only where hitting and sticking nearly tie.
 departures:

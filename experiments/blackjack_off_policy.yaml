@@ -1,4 +1,7 @@
 title: Ordinary and weighted importance sampling
+lecture: Fitted value functions and fitted dynamic programming
+topic: Offline data
+order: 2430
 source: Sutton & Barto (2018), Figure 5.3
 description: >-
   The value of one blackjack state under the policy that sticks on 20, from games that hit or stick at random.

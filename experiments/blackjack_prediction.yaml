@@ -1,4 +1,7 @@
 title: Monte Carlo values of sticking on 20 or 21
+lecture: RL algorithms
+topic: Monte Carlo
+order: 1210
 source: Sutton & Barto (2018), Figure 5.1
 description: First-visit averages. States with a usable ace are rarer, so their surface stays rough for longer.
 departures: [A natural counts as an ordinary 21.]

@@ -1,4 +1,7 @@
 title: LSTD and TD(0) on Boyan's chain
+lecture: RL algorithms
+topic: Function approximation
+order: 1480
 source: Boyan (2002), Technical update, least-squares temporal difference learning
 description: Four features can represent the true values exactly. LSTD, with no step size, gets there on less data than TD.
 departures:

@@ -2,6 +2,9 @@ title: Fitted Q-iteration on the car on the hill, with grids
 description: >-
   From 1,000 episodes of random driving, of which very few reach the top, fitted Q-iteration learns to back up
   and climb. The score is the mean discounted return from 289 starts; the best possible is 0.36.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Fitted control
+order: 2330
 source: Ernst, Geurts & Wehenkel (2005), section 5.3
 departures:
   - >-

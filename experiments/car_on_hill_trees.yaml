@@ -2,6 +2,9 @@ title: Fitted Q-iteration on the car on the hill, with Extra-Trees
 description: >-
   The experiment that made fitted Q-iteration known. Trees need no grid, and from the same 1,000 random episodes
   they come much closer to the best possible score, 0.36. It needs the sklearn extra, and takes minutes.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Fitted control
+order: 2340
 source: Ernst, Geurts & Wehenkel (2005), section 5.3
 departures:
   - Episodes are cut at 300 steps, after which a reward is worth under a millionth.

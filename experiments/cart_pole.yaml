@@ -1,4 +1,7 @@
 title: Neural policy gradients on cart-pole, each with its own tuning
+lecture: RL algorithms
+topic: Policy gradients
+order: 1540
 source: Barto, Sutton & Anderson (1983), with the physics of Gymnasium's CartPole-v1
 description: Three ways to train a network of 32 units. Gymnasium counts a return of 475 as solved.
 departures: [There is no canonical curve. The step sizes were chosen with other seeds than this one.]

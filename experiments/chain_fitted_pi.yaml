@@ -3,6 +3,9 @@ description: >-
   One random walk is reused in every round. Polynomials are enough for 4 and for 20 states; with 50 they give
   a good policy that is never optimal, and Gaussian bumps come closer. Each policy's fixed point is solved for,
   as in the paper: with `evaluation: iterative`, most 20-state runs diverge.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Fitted control
+order: 2320
 source: Lagoudakis & Parr (2003), sections 9.1 and 9.2
 departures:
   - The paper shows single runs; these are means over many datasets.

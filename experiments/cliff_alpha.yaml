@@ -1,4 +1,8 @@
 title: Interim and asymptotic performance on the cliff walk
+lecture: RL algorithms
+topic: Temporal differences
+order: 1340
+featured: true
 source: Sutton & Barto (2018), Figure 6.3, after van Seijen et al. (2009)
 description: >-
   Expected Sarsa does best at every step size, and can afford alpha = 1. Q-learning learns the path along the

@@ -1,4 +1,7 @@
 title: Sarsa and Q-learning on the cliff walk
+lecture: RL algorithms
+topic: Temporal differences
+order: 1330
 source: Sutton & Barto (2018), Example 6.6
 description: >-
   Q-learning learns the shortest path, along the edge, and pays for it whenever it explores. Sarsa learns the

@@ -1,4 +1,7 @@
 title: A baseline lets REINFORCE take steps 16 times as large
+lecture: RL algorithms
+topic: Policy gradients
+order: 1530
 source: Sutton & Barto (2018), Figure 13.2
 description: One learned number as the baseline cuts the variance enough for a step size 16 times larger.
 departures: ["The book states no first policy and no cap; these are as in corridor_reinforce. 2,000 runs rather than 100."]

@@ -1,4 +1,7 @@
 title: REINFORCE on the short corridor
+lecture: RL algorithms
+topic: Policy gradients
+order: 1520
 source: Sutton & Barto (2018), Figure 13.1
 description: >-
   The largest step size levels off far below the optimum because a few runs collapse to a nearly deterministic

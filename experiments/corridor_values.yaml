@@ -1,4 +1,7 @@
 title: The short corridor needs a random policy
+lecture: RL algorithms
+topic: Policy gradients
+order: 1510
 source: Sutton & Barto (2018), Example 13.1
 description: >-
   The features cannot tell the states apart, so a policy is one probability. The best is 2 - sqrt(2), far from

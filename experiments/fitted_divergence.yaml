@@ -2,6 +2,9 @@ title: Least-squares backups can diverge
 description: >-
   Two states are valued w and 2w, and every reward is 0, so w = 0 is exact. Yet each round of fitting multiplies
   w by 1.12 gamma, and above gamma = 0.893 it grows without bound.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Offline data
+order: 2420
 source: Sutton & Barto (2018), Example 11.1
 departures:
   - The book's exact backups are a log of 20 rows, in which the second state ends one time in ten.

@@ -2,6 +2,9 @@ title: Direct and iterative fitted evaluation
 description: >-
   On the 1,000-state walk with ten groups, the direct fit tends to the best approximation that the groups
   allow. The iterative fit needs less data at first, but tends to the TD fixed point, which is worse.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Policy evaluation
+order: 2220
 source: Harvard CS/Stat 184, fitted dynamic programming; the problem is Sutton & Barto's Example 9.1
 departures:
   - The lecture has no figure, so the targets are the exact limits.

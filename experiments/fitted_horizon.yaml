@@ -2,6 +2,9 @@ title: Fitted Q-iteration with a finite horizon
 description: >-
   With 20 steps to go, a state's value depends on the time. A model for each step and one model with time
   among its inputs both approach backward induction's values; a model that ignores time cannot.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Fitted control
+order: 2310
 source: Harvard CS/Stat 184, fitted dynamic programming
 departures:
   - The lecture has no figure, so the error is measured against backward induction.

@@ -1,4 +1,7 @@
 title: The gambler's problem
+lecture: RL algorithms
+topic: Planning, and learning a model
+order: 1120
 source: Sutton & Barto (2018), Figure 4.3
 description: Value iteration for a coin that wins 40% of the time. The value is the chance of reaching 100.
 departures:

@@ -1,4 +1,7 @@
 title: Every estimator is unbiased, but their variances differ
+lecture: Fitted value functions and fitted dynamic programming
+topic: Estimating the policy gradient
+order: 2120
 source: Harvard CS/Stat 184, fitted dynamic programming (a claim with no published figure)
 description: >-
   At the uniform policy of a random problem with horizon 10, each estimator's squared error falls as 1 / N.

@@ -1,4 +1,7 @@
 title: Iterative policy evaluation, sweep by sweep
+lecture: Fitted value functions and fitted dynamic programming
+topic: Policy evaluation
+order: 2210
 source: Sutton & Barto (2018), Figure 4.1
 description: The values of the uniformly random policy, where a step pays -1 and the two corners end the episode.
 env:

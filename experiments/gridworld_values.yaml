@@ -1,4 +1,7 @@
 title: Values on the 5x5 gridworld
+lecture: RL algorithms
+topic: Planning, and learning a model
+order: 1110
 source: Sutton & Barto (2018), Figures 3.2 and 3.5
 description: Any move from A pays 10 and lands on a, and any from B pays 5 and lands on b. Hitting the edge pays -1.
 env:

@@ -1,4 +1,7 @@
 title: A Gaussian policy finds the regulator's gains
+lecture: Fitted value functions and fitted dynamic programming
+topic: Estimating the policy gradient
+order: 2110
 source: The Riccati equation gives the optimum; the problem is MushroomRL's, without its clipping
 description: The mean action is K x. Policy gradient with a fitted baseline takes K to the Riccati solution, whose off-diagonal gains are 0.
 departures: [The step size and sigma were chosen with another seed than this one. The best gains do not depend on sigma.]

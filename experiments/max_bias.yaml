@@ -1,4 +1,7 @@
 title: Maximization bias
+lecture: RL algorithms
+topic: Temporal differences
+order: 1350
 source: Sutton & Barto (2018), Figure 6.5
 description: >-
   Going left loses 0.1 on average, but the best of ten noisy estimates looks like a gain, so Q-learning goes

@@ -1,4 +1,7 @@
 title: Model-based and model-free learning from the same number of samples
+lecture: RL algorithms
+topic: Planning, and learning a model
+order: 1140
 source: UCSB CS292F, lecture 5 (a claim with no published figure)
 description: >-
   On a small slippery grid every error falls towards 0, and the TD methods need less data than Monte Carlo. The

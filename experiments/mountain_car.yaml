@@ -1,4 +1,7 @@
 title: Semi-gradient Sarsa with tile coding on mountain car
+lecture: RL algorithms
+topic: Function approximation
+order: 1430
 source: Sutton & Barto (2018), Figures 10.1 and 10.2
 description: Weights of 0 are optimistic, which drives all the exploration. The surface is the learned cost to go.
 departures:

@@ -3,6 +3,9 @@ description: >-
   The cliff is logged around its safe top route, worth -17. Keeping to logged actions, fitted Q-iteration starts
   from that route, and finds the best one, worth -13, as the log widens. The plain algorithm takes
   every action that was never logged to be worth 0, prefers it, and fails on thin logs.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Offline data
+order: 2410
 source: Harvard CS/Stat 184, offline fitted Q-iteration; the problem is Sutton & Barto's Example 6.6
 departures:
   - The lecture has no figure, so the targets are the routes' exact values.

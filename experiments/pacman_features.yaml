@@ -1,4 +1,7 @@
 title: With four features, Pacman wins within a few games
+lecture: RL algorithms
+topic: Function approximation
+order: 1420
 source: Berkeley CS188, reinforcement learning project; the Pacman slides of UCSB CS292F, lecture 5
 description: >
   The same Q-learning that fails with a table learns four weights instead, so that what one state teaches

@@ -1,4 +1,7 @@
 title: A table masters a tiny maze, and fails in one a little larger
+lecture: RL algorithms
+topic: Function approximation
+order: 1410
 source: Berkeley CS188, reinforcement learning project; the Pacman videos of UCSB CS292F, lecture 5
 description: >
   Tabular Q-learning plays 2,000 games in each maze. The small one has few enough states to meet each many

@@ -1,4 +1,7 @@
 title: The plug-in estimator's error falls as 1 / sqrt(N)
+lecture: RL algorithms
+topic: Planning, and learning a model
+order: 1130
 source: Agarwal, Jiang, Kakade & Sun, Reinforcement Learning, Theory and Algorithms, chapter 2
 description: >-
   A generative model gives N next states for every state and action of a 20-state chain, and the planner takes

@@ -1,4 +1,7 @@
 title: TD(0) and constant-alpha Monte Carlo on the random walk
+lecture: RL algorithms
+topic: Temporal differences
+order: 1310
 source: Sutton & Barto (2018), Example 6.2
 description: On this problem TD learns faster than Monte Carlo at every step size shown.
 departures:

@@ -2,6 +2,9 @@ title: Batch TD and Monte Carlo on the random walk
 description: >-
   With a table, the iterative fit is where batch TD(0) settles, and the direct fit is where batch Monte Carlo
   does. The direct fit has the least error on the logged returns, yet the iterative one predicts better.
+lecture: Fitted value functions and fitted dynamic programming
+topic: Policy evaluation
+order: 2230
 source: Sutton & Barto (2018), Figure 6.2
 departures:
   - Each batch is solved by least squares, which is the limit of the book's repeated small updates.

@@ -1,4 +1,7 @@
 title: The full gradient of the TD error finds the wrong values
+lecture: RL algorithms
+topic: Function approximation
+order: 1460
 source: Sutton & Barto (2018), Example 11.2
 description: >-
   A leads to B or C, which end with 1 and 0. Semi-gradient TD finds the true values. Descending the squared TD

@@ -1,4 +1,7 @@
 title: Softmax policy gradient on a chain
+lecture: Fitted value functions and fitted dynamic programming
+topic: Estimating the policy gradient
+order: 2130
 source: Harvard CS/Stat 184, fitted dynamic programming (a claim with no published figure)
 description: Exact gradient ascent approaches the optimal value, and ascent on sampled gradients follows it. With no baseline, noise sends some runs to a worse policy.
 departures: ["Sampled trajectories are cut at 100 steps, which leaves out less than 0.0003 of the value."]

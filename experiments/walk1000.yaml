@@ -1,4 +1,7 @@
 title: State aggregation on the 1,000-state walk
+lecture: RL algorithms
+topic: Function approximation
+order: 1440
 source: Sutton & Barto (2018), Figures 9.1 and 9.2
 description: >-
   With ten groups of states, gradient Monte Carlo approaches the best fit under the visit distribution, and

@@ -1,4 +1,7 @@
 title: Features for the 1,000-state walk
+lecture: RL algorithms
+topic: Function approximation
+order: 1450
 source: Sutton & Barto (2018), Figures 9.5 and 9.10
 description: Gradient Monte Carlo learns faster with Fourier features than with polynomials, and further with many tilings than with one.
 env: walk1000

@@ -1,4 +1,7 @@
 title: Sarsa in the windy gridworld
+lecture: RL algorithms
+topic: Temporal differences
+order: 1320
 source: Sutton & Barto (2018), Example 6.5
 description: >-
   The curve's rising slope shows the goal being reached ever sooner. The shortest path takes 15 steps, and
