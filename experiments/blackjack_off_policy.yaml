@@ -25,7 +25,9 @@ expect:
   - {where: {agent: Ordinary}, episode: 1, at_least: 5, basis: published}
   - {where: {agent: Ordinary}, episode: 10, value: 1.2, within: 0.2, basis: published}
   - {where: {agent: Ordinary}, episode: 100, value: 0.125, within: 0.025, basis: published}
-  # From 20,000 runs of an independent program. The book's 100 runs give about 0.25, 0.6 and 0.1, each +-20%.
-  - {where: {agent: Weighted}, by: episode, value: {1: 0.192, 6: 0.479, 10: 0.517}, within: 0.012, basis: simulated}
-  - {where: {agent: Weighted}, episode: 100, value: 0.0896, within: 0.003, basis: simulated}
+  # The book's 100 runs give about 0.25, 0.6 and 0.1, each +-20%.
+  - {where: {agent: Weighted}, by: episode, value: {1: 0.1924, 6: 0.4763, 10: 0.5145}, within: 0.004, basis: simulated,
+     program: independent/blackjack_off_policy.py}
+  - {episode: 100, by: agent, value: {Ordinary: 0.1016, Weighted: 0.0898}, within: 0.0012, basis: simulated,
+     program: independent/blackjack_off_policy.py}
   - {episode: 1000, at_most: 0.02, basis: published}

@@ -9,7 +9,7 @@ departures:
   - State 0 is visited and then ends the episode with nothing, so that errors are over all 13 states.
 env: boyan_chain
 agents:
-  LSTD: {type: lstd, ridge: 1e-6}
+  LSTD: {type: lstd, ridge: 1e-6, runs: 600}
   TD: {type: td_prediction, value: linear, alpha: {type: by_episode, start: 0.1, offset: 100}}
   "TD, slower decay": {type: td_prediction, value: linear, alpha: {type: by_episode, start: 0.1, offset: 1000}}
   "TD, small steps": {type: td_prediction, value: linear, alpha: {type: by_episode, start: 0.01, offset: 1000}}
@@ -24,9 +24,8 @@ figures:
 expect:
   - {episode: 0, value: 14.142, within: 0.0005, basis: exact}
   - {table: weights, where: {agent: LSTD}, by: weight, value: {1: -24, 2: -16, 3: -8, 4: 0}, within: 0.001, basis: exact}
-  # From 30 runs of an independent program, so good to about a fifth.
-  - {where: {agent: LSTD}, episode: 1, value: 1.93, within: 0.4, basis: simulated}
-  - {where: {agent: LSTD}, episode: 10, value: 0.53, within: 0.1, basis: simulated}
-  - {where: {agent: LSTD}, episode: 100, value: 0.16, within: 0.03, basis: simulated}
-  - {where: {agent: LSTD}, episode: 1000, value: 0.052, within: 0.01, basis: simulated}
+  - {where: {agent: LSTD}, by: episode, value: {1: 1.649, 10: 0.514}, within: 0.02, basis: simulated,
+     program: independent/boyan_lstd.py}
+  - {where: {agent: LSTD}, by: episode, value: {100: 0.1603, 1000: 0.0513}, within: 0.002, basis: simulated,
+     program: independent/boyan_lstd.py}
   - {where: {agent: [TD, "TD, slower decay", "TD, small steps"]}, episode: 100, above: {agent: LSTD}, basis: published}

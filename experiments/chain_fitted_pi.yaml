@@ -41,8 +41,10 @@ figures:
     lines: [optimal]
 expect:
   - {where: {regime: [4 states, 20 states]}, metric: wrong_actions, statistic: median, value: 0, basis: published}
-  - {metric: wrong_actions, statistic: median, by: regime, value: {50 states: 7, "50 states, Gaussians": 1}, within: 1,
-     basis: simulated, note: the reference is a median of 50 whole numbers}
-  - {metric: iterations, statistic: median, by: regime, value: {4 states: 4, 20 states: 5}, within: 1, basis: simulated}
+  # A median of whole numbers moves by whole steps.
+  - {metric: wrong_actions, statistic: median, by: regime, value: {50 states: 6, "50 states, Gaussians": 1}, within: 1, basis: simulated,
+     program: independent/chain_walk.py}
+  - {metric: iterations, statistic: median, by: regime, value: {4 states: 3, 20 states: 5}, within: 1, basis: simulated,
+     program: independent/chain_walk.py}
   - {table: values, where: {regime: 20 states}, statistic: exact, by: state, value: {1: 9.0226, 10: 2.8820},
      within: 0.0001, basis: exact}

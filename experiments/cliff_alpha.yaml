@@ -57,13 +57,14 @@ expect:
             0.50: -26.8}
     within: 0.15
     basis: published
-  # From 30 runs of an independent program in C, benchmarks/baselines/cliff.c.
   - where: {agent: Sarsa, regime: asymptotic}
     by: alpha
     value: {0.55: -28.7, 0.60: -31.0, 0.65: -34.4, 0.70: -38.5, 0.75: -44.2, 0.80: -52.4, 0.85: -64.4,
             0.90: -84.5, 0.95: -135.0, 1.00: -1037.5}
     within: 0.15
     basis: simulated
+    program: benchmarks/baselines/cliff.c
+    note: the mean of 30 runs
   # The means include the first episodes, which cost up to 0.2 against the exact limits.
   - {where: {agent: Q-learning, regime: asymptotic}, value: -50.800, within: 0.2, basis: exact}
   - {where: {agent: Expected Sarsa, regime: asymptotic}, value: -20.708, within: 0.2, basis: exact}

@@ -24,7 +24,8 @@ figures:
   - {kind: grid, name: paths, title: The greedy paths after 500 episodes, path: true}
 expect:
   - {metric: return, by: agent, value: {Sarsa: -25.6, Q-learning: -47.4}, within: 4, basis: published}
-  - {metric: return, by: agent, value: {Sarsa: -27.5, Q-learning: -49.2}, within: 0.8, basis: simulated}
+  - {metric: return, by: agent, value: {Sarsa: -27.68, Q-learning: -49.91}, within: 0.2, basis: simulated,
+     program: independent/gridworlds.py}
   - {table: values, where: {agent: Q-learning, state: "3,0"}, value: -13, within: 0.001, basis: exact}
   - table: action_values
     where: {agent: Q-learning, state: "3,0"}

@@ -28,4 +28,5 @@ expect:
   - {metric: return, where: {alpha: 2^-13}, by: episode, value: {50: -45, 100: -31, 200: -23, 400: -17, 600: -15, 980: -13}, within: 3.5, basis: published}
   - {metric: return, where: {alpha: 2^-14}, by: episode, value: {50: -60, 100: -45, 200: -33, 400: -24, 600: -20, 980: -15.5}, within: 2.5, basis: published}
   - {metric: return, where: {alpha: 2^-12}, by: episode, value: {50: -59, 100: -50, 200: -45, 400: -43, 600: -42, 980: -43}, within: 2.5, basis: published}
-  - {metric: capped, where: {alpha: 2^-12}, value: 0.034, within: 0.005, basis: simulated}
+  - {metric: capped, where: {alpha: 2^-12}, value: 0.031, within: 0.003, basis: simulated,
+     program: independent/short_corridor.py}

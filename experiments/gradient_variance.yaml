@@ -26,10 +26,13 @@ metrics: [gradient_error]
 figures:
   - {x: trajectories, xscale: log, yscale: log, xlabel: Trajectories N, lines: [{slope: -1, through: [1, 20], label: 1 / N}]}
 expect:
-  # One trajectory's variance, from 400,000 trajectories of an independent program, divided by N.
-  - {where: {agent: Whole return}, by: trajectories, value: {1: 279, 10: 27.9, 100: 2.79, 1000: 0.279}, basis: simulated}
-  - {where: {agent: Reward to go}, by: trajectories, value: {1: 109.3, 10: 10.93, 100: 1.093, 1000: 0.1093}, basis: simulated}
+  # One trajectory's variance, divided by N.
+  - {where: {agent: Whole return}, by: trajectories, value: {1: 279, 10: 27.9, 100: 2.79, 1000: 0.279}, basis: simulated,
+     program: independent/gradient_variance.py}
+  - {where: {agent: Reward to go}, by: trajectories, value: {1: 109.2, 10: 10.92, 100: 1.092, 1000: 0.1092}, basis: simulated,
+     program: independent/gradient_variance.py}
   - where: {trajectories: 100}
     by: agent
-    value: {Q: 1.060, Minus a baseline: 0.0348, Advantage: 0.001977, Log-linear: 0.003099}
+    value: {Q: 1.060, Minus a baseline: 0.0358, Advantage: 0.001977, Log-linear: 0.003099}
     basis: simulated
+    program: independent/gradient_variance.py

@@ -31,14 +31,15 @@ expect:
     value: {10: 0.47, 20: 0.32, 25: 0.27, 50: 0.14, 100: 0.094, 150: 0.078, 200: 0.073, 300: 0.068}
     within: 0.02
     basis: published
-  # From 400,000 runs of an independent program.
   - where: {agent: Q-learning}
     by: episode
-    value: {3: 0.551, 10: 0.871, 20: 0.939, 25: 0.934, 50: 0.825, 100: 0.461, 150: 0.238, 200: 0.155, 300: 0.120}
+    value: {3: 0.551, 10: 0.870, 20: 0.939, 25: 0.933, 50: 0.825, 100: 0.461, 150: 0.236, 200: 0.155, 300: 0.118}
     within: 0.003
     basis: simulated
+    program: independent/max_bias.py
   - where: {agent: Double Q-learning}
     by: episode
-    value: {3: 0.500, 10: 0.464, 20: 0.317, 25: 0.263, 50: 0.146, 100: 0.090, 150: 0.079, 200: 0.074, 300: 0.067}
+    value: {3: 0.500, 10: 0.465, 20: 0.318, 25: 0.265, 50: 0.145, 100: 0.091, 150: 0.080, 200: 0.074, 300: 0.068}
     within: 0.003
     basis: simulated
+    program: independent/max_bias.py

@@ -10,7 +10,7 @@ env: chain
 agents: {Plug-in: plug_in}
 sweep:
   samples: [10, 30, 100, 300, 1000, 3000, 10000]
-runs: 200
+runs: 500
 metrics: [max_q_error]
 figures:
   - x: samples
@@ -19,8 +19,5 @@ figures:
     xlabel: Samples N for each state and action
     lines: [{slope: -0.5, through: [100, 0.33], label: 3.3 / √N}]
 expect:
-  # From 60 runs of an independent program, so good to about a tenth.
-  - {where: {samples: 10}, value: 1.06, within: 0.1, basis: simulated}
-  - {where: {samples: 100}, value: 0.313, within: 0.03, basis: simulated}
-  - {where: {samples: 1000}, value: 0.109, within: 0.01, basis: simulated}
-  - {where: {samples: 10000}, value: 0.034, within: 0.003, basis: simulated}
+  - {by: samples, value: {10: 1.067, 100: 0.341}, within: 0.01, basis: simulated, program: independent/chain_walk.py}
+  - {by: samples, value: {1000: 0.1069, 10000: 0.0342}, within: 0.001, basis: simulated, program: independent/chain_walk.py}
