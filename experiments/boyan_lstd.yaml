@@ -28,4 +28,5 @@ expect:
      program: independent/boyan_lstd.py}
   - {where: {agent: LSTD}, by: episode, value: {100: 0.1603, 1000: 0.0513}, within: 0.002, basis: simulated,
      program: independent/boyan_lstd.py}
-  - {where: {agent: [TD, "TD, slower decay", "TD, small steps"]}, episode: 100, above: {agent: LSTD}, basis: published}
+  - {where: {agent: [TD, "TD, slower decay", "TD, small steps"]}, episode: 100, above: {agent: LSTD}, basis: chosen,
+     note: the paper shows this for lambda 0.4}

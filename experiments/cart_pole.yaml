@@ -28,4 +28,4 @@ metrics: [return]
 figures:
   - {show: median, lines: [{value: 475, label: solved}]}
 expect:
-  - {statistic: median, at_least: 475, basis: published}
+  - {statistic: median, at_least: 475, basis: chosen, note: Gymnasium's threshold; no paper says that these agents reach it}

@@ -37,5 +37,5 @@ figures:
 expect:
   - {where: {agent: One model without time}, metric: rms_error, at_least: 1.2997, basis: exact,
      note: the spread over time of backward induction's values which no timeless function can remove}
-  - {where: {agent: [A model a step, One model with time]}, metric: rms_error, value: 0, within: 0.13, basis: exact,
-     note: within a tenth of that}
+  - {where: {agent: [A model a step, One model with time]}, metric: rms_error, at_most: 0.13, basis: chosen,
+     note: a tenth of that}

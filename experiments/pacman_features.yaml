@@ -31,18 +31,18 @@ expect:
     metric: test_won
     episode: 50
     at_least: 0.95
-    basis: published
-    note: it wins nearly always
+    basis: chosen
+    note: the source says that it wins nearly always
   - where: {env.maze: medium}
     metric: test_return
     episode: 50
     value: 527.6
     within: 1
-    basis: simulated
-    note: the mean of 100 test games in Berkeley's engine
+    basis: chosen
+    note: the mean of 100 test games in Berkeley's engine, which cannot be shipped
   - where: {env.maze: large}
     metric: test_won
     episode: 50
     at_least: 0.75
-    basis: simulated
+    basis: chosen
     note: Berkeley's engine won 44 of 50 games in its own maze of this size

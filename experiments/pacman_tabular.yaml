@@ -44,5 +44,5 @@ expect:
     metric: test_won
     episode: 2000
     at_most: 0.1
-    basis: simulated
+    basis: chosen
     note: the source expects a loss in nearly every test game

@@ -19,6 +19,6 @@ metrics: [policy_value]
 figures:
   - {xscale: log, lines: [optimal]}
 expect:
-  - {where: {agent: [Exact gradient, Minus a baseline]}, value: 5.421, within: 0.054, basis: exact, note: within 1% of the optimum}
+  - {where: {agent: [Exact gradient, Minus a baseline]}, at_least: 5.367, basis: chosen, note: within 1% of the optimum}
   - {at_most: 5.421, basis: exact}
-  - {iteration: 500, above: {iteration: 1}}
+  - {iteration: 500, above: {iteration: 1}, basis: chosen}

@@ -15,4 +15,4 @@ episodes: 60
 points: 12
 metrics: [steps]
 expect:
-  - {metric: steps, episode: 60, at_most: 300, basis: simulated, note: random play nearly always takes all 500}
+  - {metric: steps, episode: 60, at_most: 300, basis: chosen, note: random play nearly always takes all 500}

@@ -12,4 +12,4 @@ episodes: 10_000
 points: 10
 metrics: [return]
 expect:
-  - {metric: return, episode: {from: 6000, to: 10000}, at_least: -0.2, basis: simulated, note: random play scores -0.39}
+  - {metric: return, episode: {from: 6000, to: 10000}, at_least: -0.2, basis: chosen, note: random play scores -0.39}
