@@ -21,5 +21,5 @@ figures:
   - {lines: [{value: 0.36, label: optimal}]}
   - {kind: heatmap}
 expect:
-  - {metric: test_discounted_return, value: 0.29, within: 0.05, basis: published,
-     note: the paper's figure comes from one dataset with few successes}
+  - {table: runs, metric: test_discounted_return, value: 0.29, within: 0.05, basis: published,
+     note: one dataset against the paper's one; another seed may differ by more}
