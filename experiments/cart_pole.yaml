@@ -12,6 +12,7 @@ agents:
     actor: &adam {type: mlp, features: &inputs {type: inputs, scale: [1, 1, 10, 1]}, spread: 0.7, optimizer: adam}
     update: episode
     alpha: 0.003
+    runs: 200  # a third of them end below 475, so its median needs more
   With baseline:
     type: reinforce
     actor: *adam

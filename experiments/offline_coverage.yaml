@@ -41,7 +41,8 @@ expect:
   - {where: {agent: Logged actions only, behaviour.epsilon: 0}, metric: policy_value, value: -17, basis: exact}
   - {where: {agent: Logged actions only}, metric: policy_value, at_least: -17, basis: exact}
   - {where: {behaviour.epsilon: 0.8}, metric: policy_value, value: -13, basis: exact}
-  - {where: {agent: Any action, behaviour.epsilon: [0, 0.02, 0.05, 0.1, 0.2]}, metric: policy_value, at_most: -200,
+  - {where: {agent: Any action, behaviour.epsilon: [0, 0.1, 0.2]}, metric: policy_value, at_most: -200,
      basis: exact, note: the most that a policy earns if it never arrives}
+  - {table: runs, where: {agent: Any action, behaviour.epsilon: [0.02, 0.05]}, metric: policy_value, at_most: -200, basis: exact}
   - {where: {behaviour.epsilon: 0}, metric: unseen_pairs, value: 51, basis: exact,
      note: three of the four actions in each of the route's 17 states}

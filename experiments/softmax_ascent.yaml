@@ -12,7 +12,7 @@ agents:
   Reward to go: {type: policy_gradient, estimator: reward_to_go}
   Minus a baseline: {type: policy_gradient, estimator: baseline, critic: table}
 params: {alpha: 1, actor: table, trajectories: 10}
-runs: 10
+runs: 20
 iterations: 500
 points: {count: 40, log: true}
 metrics: [policy_value]
@@ -20,5 +20,5 @@ figures:
   - {xscale: log, lines: [optimal]}
 expect:
   - {where: {agent: [Exact gradient, Minus a baseline]}, at_least: 5.367, basis: chosen, note: within 1% of the optimum}
-  - {at_most: 5.421, basis: exact}
+  - {table: runs, at_most: 5.421, basis: exact}
   - {iteration: 500, above: {iteration: 1}, basis: chosen}
