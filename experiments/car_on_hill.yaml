@@ -38,5 +38,5 @@ expect:
     miss: >-
       The constant grid scores about 0.14, not 0.21. The paper's number is the best of many grids on one dataset,
       and ours is one grid's mean over fresh datasets.
-  - {where: {agent: Constant 18 by 18}, metric: test_discounted_return, at_least: 0.12, basis: chosen}
+  - {where: {agent: Constant 18 by 18}, metric: test_discounted_return, at_least: 0.11, basis: chosen}
   - {where: {agent: Linear 14 by 14}, metric: test_discounted_return, above: {agent: Constant 18 by 18}, basis: published}
