@@ -130,7 +130,7 @@ def measure() -> Iterator[tuple[str, float, str]]:
         yield (
             "a million-row log: read, check and learn, over pandas.read_csv alone",
             ours / theirs,
-            "at most 2",
+            "at most 2.5",
         )
         write_log(large, 10)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:

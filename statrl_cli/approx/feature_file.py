@@ -19,7 +19,7 @@ class FeatureFile:
         header = find_header(file, ("state",))
         self.state, self.action = header.position("state"), header.find("action")
         texts = [self.state] if self.action is None else [self.state, self.action]
-        numbers = [k for k, name in enumerate(header.names) if name and k not in texts]
+        numbers = header.others(texts)
         if not numbers:
             raise header.error("there is no column of features")
         self.table = Sheet(header, texts, numbers)
@@ -46,7 +46,7 @@ def feature_file(context: Context, file: InputFile) -> Features:
     needed = problem.live[:count, None]
     if read.action is not None:
         action, needed = (
-            table.indices(read.action, problem.action_labels, unneeded),
+            table.indices(read.action, problem.action_labels, unneeded, problem.action_aliases),
             problem.allowed_pairs[:count],
         )
 

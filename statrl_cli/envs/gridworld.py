@@ -14,7 +14,7 @@ from statrl_cli.envs.problem import Problem, finite_problem
 from statrl_cli.inputs.file import InputFile
 
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
-KINDS = {".": "", "S": "start", "G": "goal", "#": "wall", "C": "hazard", "H": "hazard"}
+KINDS = {".": "", "F": "", "S": "start", "G": "goal", "#": "wall", "C": "hazard", "H": "hazard"}
 
 
 class Cell(BaseModel):
@@ -38,7 +38,7 @@ def _read_map(text: str, cells: dict[str, Cell], key: str) -> Array:
     upper = {ord(letter.lower()): letter for letter in KINDS if letter.lower() not in cells}
     for number, line in lines:
         if strange := sorted(set(line.translate(upper)) - set(KINDS) - set(cells)):
-            meanings = "use . S G # C H, or say what it means under `cells`"
+            meanings = "use . F S G # C H, or say what it means under `cells`"
             raise InputError(f"line {number} of the map has '{strange[0]}'; {meanings}", (key,))
         if len(line) != len(lines[0][1]):
             raise InputError(
@@ -75,7 +75,7 @@ def gridworld(
     slip: Probability = 0.0,
     cells: dict[Label, Cell] | None = None,
 ) -> Problem:
-    """A grid drawn as text. Its marks are . floor, S start, G goal, # wall, and C or H hazard.
+    """A grid drawn as text. Its marks are . or F floor, S start, G goal, # wall, and C or H hazard.
 
     States are "row,column", from 0 at the top left; actions are up, right, down and left. An episode
     starts on any S, or on any floor if there is none. A move pays one reward, the most specific below.
@@ -97,7 +97,7 @@ def gridworld(
         raise InputError("give either a map or a file")
     key, cells = "map" if file is None else "file", cells or {}
     text = "\n".join(map) if isinstance(map, list) else map or ""
-    grid = _read_map(file.content.decode("utf-8-sig", "replace") if file else text, cells, key)
+    grid = _read_map(file.text() if file else text, cells, key)
     if wind is not None and len(wind) != grid.shape[1]:
         raise InputError(f"has {len(wind)} entries, but the map has {grid.shape[1]} columns", ("wind",))
     letters, here = grid.ravel(), np.arange(grid.size)

@@ -13,24 +13,26 @@ from statrl_cli.envs.model import Model, check_size
 from statrl_cli.envs.problem import Problem, finite_problem
 from statrl_cli.inputs.chances import TOLERANCE, normalised
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.inputs.header import find_header
+from statrl_cli.inputs.header import check_renames, find_header
+from statrl_cli.inputs.labels import places_among
 from statrl_cli.inputs.sheet import Sheet
 
-COLUMNS = ("state", "action", "next_state", "probability", "reward", "terminated")
+REQUIRED = ("state", "action", "next_state", "probability", "reward")
 
 
 class MdpFile:
-    def __init__(self, file: InputFile) -> None:
-        header = find_header(file, COLUMNS)
-        at = {column: header.position(column) for column in COLUMNS}
-        texts = [at[column] for column in ("state", "action", "next_state", "terminated")]
-        self.table = table = Sheet(header, texts, [at["probability"], at["reward"]])
+    def __init__(self, file: InputFile, renames: tuple[tuple[str, str], ...]) -> None:
+        header = find_header(file, REQUIRED, dict(renames))
+        at, ends = {column: header.position(column) for column in REQUIRED}, header.find("terminated")
+        texts = [at["state"], at["action"], at["next_state"], *([] if ends is None else [ends])]
+        others = header.others([*at.values()]) if ends is None else []
+        self.table = table = Sheet(header, texts, [at["probability"], at["reward"]], others)
         self.states = states = table.labels(at["state"], at["next_state"])
         self.actions = actions = table.labels(at["action"])
         check_size(len(states) * len(actions), len(table))
 
         self.state = state = table.indices(at["state"], states)
-        action, terminated = table.indices(at["action"], actions), table.flags(at["terminated"])
+        action, terminated = table.indices(at["action"], actions), table.terminated()
         next_state = table.indices(at["next_state"], states, unneeded=terminated)
         next_state = np.where(next_state < 0, state, next_state)
 
@@ -46,7 +48,7 @@ class MdpFile:
             raise table.error(
                 row,
                 f"{pair(row)} lead to '{states[next_state[row]]}', which has no actions; "
-                "give it rows of its own, or mark this row as terminated",
+                "give it rows of its own, or mark this row in a `terminated` column",
             )
         columns = (state, action, next_state, probability, reward, terminated)
         self.model = Model.from_columns((len(states), len(actions)), 0, *columns)
@@ -55,13 +57,13 @@ class MdpFile:
         return self.table.place(int((self.state == state % len(self.states)).argmax()))
 
     def start_from(self, chances: dict[str, float]) -> Array:
-        start, places = np.zeros(len(self.states)), {label: k for k, label in enumerate(self.states)}
-        for label, chance in chances.items():
-            if label not in places:
-                raise InputError(f"{self.table.header.file_name}: {unknown('start state', label, places)}")
-            if chance > 0 and not self.model.allowed[places[label]].any():
-                raise InputError(f"the start state '{label}' has no actions in {self.table.header.file_name}")
-            start[places[label]] = chance
+        start, name = np.zeros(len(self.states)), self.table.header.file_name
+        for (label, chance), place in zip(chances.items(), places_among(chances, self.states)):
+            if place < 0:
+                raise InputError(f"{name}: {unknown('start state', label, self.states)}")
+            if chance > 0 and not self.model.allowed[place].any():
+                raise InputError(f"the start state '{label}' has no actions in {name}")
+            start[place] += chance
         if abs(start.sum() - 1) > TOLERANCE:
             raise InputError(f"the chances of the start states sum to {start.sum():.6g}, not 1")
         return shared(start / start.sum())
@@ -71,17 +73,23 @@ _read = functools.lru_cache(maxsize=4)(MdpFile)
 
 
 @register("env")
-def mdp(file: InputFile, start: Label | dict[Label, Probability] | None = None) -> Problem:
-    """Your own problem: a CSV file of state, action, next_state, probability, reward and terminated.
+def mdp(
+    file: InputFile,
+    start: Label | dict[Label, Probability] | None = None,
+    columns: dict[str, Label] | None = None,
+) -> Problem:
+    """Your own problem: a CSV file of state, action, next_state, probability, reward and perhaps terminated.
 
     Each row is one outcome, and a state has only the actions that are listed for it.
 
     Parameters:
         file: the CSV file
         start: the first state, or a mapping from states to their chances; by default that of the first row
+        columns: the file's own names for our columns; by default the spec's `columns`, unless it has a log
     """
+    check_renames(columns or {}, (*REQUIRED, "terminated"))
     with under("file"):
-        read = _read(file)
+        read = _read(file, tuple((columns or {}).items()))
     with under("start"):
         start = read.states[0] if start is None else start
         model = replace(read.model, start=read.start_from(start if isinstance(start, dict) else {start: 1.0}))

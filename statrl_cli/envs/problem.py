@@ -70,6 +70,7 @@ class Problem:
     state_like: State = 0
     actions: Labels | None = None
     action_like: Action = 0
+    action_aliases: Sequence[str] = ()  # what else users' files may call each action
     gamma: float = 1.0
     max_steps: int | None = None
     horizon: int | None = None  # with one, time is the last coordinate of a state
@@ -92,6 +93,7 @@ class Problem:
     references: Callable[[float, int], Mapping[str, Any]] | None = None  # the optimum, given gamma and a cap
     sources: Callable[[int], str] | None = None  # where the user defined a state, for errors
     holds_gil: bool = False
+    why_no_model: str = ""  # where the user could expect one
 
     @property
     def listed(self) -> bool:
@@ -142,7 +144,8 @@ class Problem:
 
     def known_model(self, purpose: str) -> Model:
         if self.model is None:
-            raise InputError(f"{purpose} needs a finite problem whose model is known")
+            reason = self.why_no_model and f"; {self.why_no_model}"
+            raise InputError(f"{purpose} needs a finite problem whose model is known{reason}")
         return self.model
 
     @functools.cached_property

@@ -1,20 +1,25 @@
 """Finds the header of a CSV file: its line, its separator, and where each column is."""
 
+import contextlib
 import csv
-import gzip
 import io
 import itertools
 import re
-import zlib
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from statrl_cli.core.errors import InputError
-from statrl_cli.inputs.file import MAX_FILE_BYTES, InputFile
+from statrl_cli.core.errors import InputError, unknown
+from statrl_cli.inputs.file import InputFile
 
-SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 100
-NOT_UTF8 = 'is not UTF-8 text; from a spreadsheet, save it as "CSV UTF-8"'
+NO_COLUMN = "none"  # under `columns:`, says that the file has no such column
+_USUAL_MARKS = {",": ".", " ": ".", ";": ","}
+
+
+def tidied(cell: str) -> str:
+    """An accent is one label whether it was typed as one character or two."""
+    return unicodedata.normalize("NFC", cell.removeprefix("\ufeff").strip())
 
 
 def plain_name(name: str) -> str:
@@ -35,11 +40,23 @@ class Header:
     def error(self, message: str) -> InputError:
         return InputError(f"{self.file_name}, line {self.line}: {message}")
 
-    def _positions(self, written: str) -> list[int]:
-        return [k for k, name in enumerate(self.names) if plain_name(name) == plain_name(written)]
+    @property
+    def usual_mark(self) -> str | None:
+        """The decimal mark that goes with its separator, if one does."""
+        return _USUAL_MARKS.get(self.separator)
+
+    def ruled_out(self, column: str) -> bool:
+        return plain_name(self.renames.get(column, "")) == NO_COLUMN
+
+    def _positions(self, column: str) -> list[int]:
+        written = plain_name(tidied(self.renames.get(column, column)))
+        return [k for k, name in enumerate(self.names) if plain_name(name) == written]
 
     def find(self, column: str) -> int | None:
-        positions = self._positions(self.renames.get(column, column))
+        """None if the file lacks the column, unless `columns:` said that it has it."""
+        positions = [] if self.ruled_out(column) else self._positions(column)
+        if not positions and column in self.renames and not (self.ruled_out(column) or self.numbered(column)):
+            raise self.missing(column)
         if len(positions) > 1:
             raise self.error(f"there are {len(positions)} columns named '{self.names[positions[0]]}'")
         return positions[0] if positions else None
@@ -62,11 +79,21 @@ class Header:
         return dict(sorted(found.items()))
 
     def has(self, column: str) -> bool:
-        return bool(self._positions(self.renames.get(column, column)) or self.numbered(column))
+        return bool(self._positions(column) or self.numbered(column))
+
+    def others(self, used: Sequence[int]) -> list[int]:
+        return sorted({k for k, name in enumerate(self.names) if name}.difference(used))
+
+    def could_be(self, position: int, column: str, otherwise: str) -> InputError:
+        name = self.names[position]
+        return self.error(
+            f"there is no column '{column}', but '{name}' could be it; write columns: {{{column}: {name}}}, "
+            f"or columns: {{{column}: {NO_COLUMN}}} if {otherwise}"
+        )
 
     def missing(self, column: str) -> InputError:
         present = ", ".join(name[:40] for name in self.names[:30] if name)
-        renaming = f"; in a log, columns: {{{column}: THEIRS}} maps another name" * (
+        renaming = f"; in a log or an MDP, columns: {{{column}: THEIRS}} maps another name" * (
             column not in self.renames
         )
         return self.error(
@@ -80,11 +107,11 @@ class Header:
 
     def records(self) -> Iterator[tuple[int, list[str]]]:
         """Each row with its first line. Being slow, it serves only to see a few, or to find a fault."""
-        text = io.TextIOWrapper(self.rows(), "utf-8", "replace", newline="")
+        text = io.TextIOWrapper(self.rows(), "utf-8", newline="")
         reader, line = csv.reader(text, delimiter=self.separator, skipinitialspace=True), self.line + 1
         try:
             for cells in reader:
-                yield line, [cell.strip() for cell in cells]
+                yield line, [*map(tidied, cells)]
                 line = self.line + reader.line_num + 1
         except csv.Error as error:
             raise InputError(
@@ -92,38 +119,18 @@ class Header:
             ) from error
 
 
-def _unpacked(file: InputFile) -> bytes:
-    if not file.content.startswith(b"\x1f\x8b"):
-        return file.content
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(file.content)) as stream:
-            while block := stream.read(2**24):
-                if unpacked.tell() + unpacked.write(block) > MAX_FILE_BYTES:
-                    raise InputError(f"{file.name} unpacks to over {MAX_FILE_BYTES // 2**30} GB")
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{file.name} is a damaged gzip file: {error}") from error
-    return unpacked.getvalue()
-
-
 def _candidates(file: InputFile, renames: Mapping[str, str]) -> Iterator[Header]:
-    content, end = _unpacked(file), 0
-    if b"\0" in content:  # pandas would silently cut a cell there
-        raise InputError(f"{file.name} {NOT_UTF8}")
-    for number, match in enumerate(
-        itertools.islice(re.finditer(rb"[^\r\n]*(\r\n?|\n|$)", content), MOST_TITLE_LINES)
-    ):
-        try:
-            line, end = match[0].decode("utf-8-sig"), match.end()
-            for separator in SEPARATORS:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    """Each early line with each separator. Spaces come last, since any title has them."""
+    content = file.utf8()
+    lines = list(itertools.islice(re.finditer(rb"[^\r\n]*(\r\n?|\n|$)", content), MOST_TITLE_LINES))
+    for separators in (",;\t|", " "):
+        for (number, line), separator in itertools.product(enumerate(lines, 1), separators):
+            text = line[0].decode("utf-8-sig").removeprefix("# ")  # numpy.savetxt's header is a comment
+            with contextlib.suppress(csv.Error):  # a cell too long to be a name
+                names = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
                 yield Header(
-                    file.name, content, separator, number + 1, end, [c.strip() for c in cells], renames
+                    file.name, content, separator, number, line.end(), [*map(tidied, names)], renames
                 )
-        except UnicodeDecodeError as error:
-            raise InputError(f"{file.name}, line {number + 1}, {NOT_UTF8}") from error
-        except csv.Error as error:
-            raise InputError(f"{file.name}, line {number + 1}: a cell is too long") from error
 
 
 def find_header(file: InputFile, required: Sequence[str], renames: Mapping[str, str] | None = None) -> Header:
@@ -133,9 +140,16 @@ def find_header(file: InputFile, required: Sequence[str], renames: Mapping[str, 
         found = (sum(map(header.has, required)), sum(map(bool, header.names)))
         if found[0] == len(required) and found[1] > 1:
             return header
-        if found > most:
+        if found > most and header.separator != " ":
             best, most = header, found
     if best is None or most[0] == 0:
         raise InputError(f"{file.name} needs a header line with the columns {', '.join(required)}")
     absent = [column for column in required if not best.has(column)]
     raise best.missing(absent[0]) if absent else best.error("there is only one column")
+
+
+def check_renames(renames: Mapping[str, str], ours: Sequence[str]) -> None:
+    for name in renames:
+        if name not in ours:
+            error = unknown("column", name, ours)
+            raise InputError(f"{error} (write each as `our name: your name`)", ("columns", name))

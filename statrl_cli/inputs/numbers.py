@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 _MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
 
@@ -38,23 +37,22 @@ def readings(text: str) -> tuple[float, float]:
     return _reading(text, "."), _reading(text, ",")
 
 
-def decimal_mark(all_readings: Iterable[tuple[float, float]]) -> str | None:
-    """The mark of a file's numbers, if those that can be read in only one way agree on it."""
-    marks = {
-        "," if math.isnan(point) else "."
-        for point, comma in all_readings
-        if math.isnan(point) != math.isnan(comma)
-    }
-    return marks.pop() if len(marks) == 1 else None
+def mark_shown(point: float, comma: float) -> str | None:
+    """The decimal mark of a number that can be read in only one way."""
+    return None if math.isnan(point) == math.isnan(comma) else "," if math.isnan(point) else "."
 
 
-def resolve(text: str, point: float, comma: float, mark: str | None, comma_separated: bool) -> float:
-    """The one number that a cell means. NaN if it means none, or two and nothing in its file tells which."""
-    if math.isnan(point) or math.isnan(comma) or point == comma:
+def is_ambiguous(point: float, comma: float) -> bool:
+    return point < comma or point > comma
+
+
+def resolve(text: str, point: float, comma: float, marks: set[str], usual: str | None) -> float:
+    """The one number that a cell means. NaN if it means none, or two and its file's `marks` do not tell which."""
+    if not is_ambiguous(point, comma):
         return comma if math.isnan(point) else point
-    if mark is None:
-        return point if comma_separated and "," not in text else math.nan
-    return point if mark == "." else comma
+    if len(marks) == 1:
+        return point if "." in marks else comma
+    return point if usual == "." and "," not in text else math.nan
 
 
 def why_not_a_number(text: str) -> str:

@@ -1,9 +1,7 @@
-"""The one reader of users' CSV files. Labels stay text, and every fault names its line."""
+"""The rows of a user's CSV file, validated. Labels stay text, and every fault names its line."""
 
 import itertools
-import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -11,61 +9,114 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.inputs.cells import unguard
 from statrl_cli.inputs.header import Header
-from statrl_cli.inputs.numbers import decimal_mark, readings, resolve, why_not_a_number
-from statrl_cli.inputs.rows import RawRows, Texts
+from statrl_cli.inputs.labels import distinct, identity, places_among, shortened
+from statrl_cli.inputs.numbers import is_ambiguous, mark_shown, readings, resolve, why_not_a_number
+from statrl_cli.inputs.rows import Column, Texts, read_columns
+
+Row = int | np.integer
 
 _FLAGS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), 1),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n"), 0),
+    **dict.fromkeys(("1", "1,0", "true", "t", "yes", "y"), 1),
+    **dict.fromkeys(("0", "0,0", "false", "f", "no", "n"), 0),
 }
+_NO_FLAG = 2
+
+
+def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> Array | bool:
+    """The rows that have just these cells."""
+    found: Array | bool = True
+    for column, cell in zip(columns, cells):
+        found &= column.where(cell.__eq__) if isinstance(column, Texts) else np.isnan(column) & (not cell)
+        if not np.any(found):
+            break
+    return found
 
 
 class Sheet:
-    """The rows below a header. Columns are given by position, and are read as `texts` or as `numbers`.
+    """The rows below a header, but for blank ones and the header again. Columns are given by position.
 
-    `keys` only tell rows apart, so they may be read as either.
+    `others` are read as text too, only to see what they hold.
     """
 
     def __init__(
-        self, header: Header, texts: Sequence[int], numbers: Sequence[int], keys: Sequence[int] = ()
+        self, header: Header, texts: Sequence[int], numbers: Sequence[int], others: Sequence[int] = ()
     ) -> None:
-        self.header, used = header, [*texts, *numbers, *keys]
+        self.header, self._used, self._others = header, (used := [*texts, *numbers]), others
         if len(set(used)) < len(used):
             raise header.error(f"the column '{header.names[max(used, key=used.count)]}' cannot serve twice")
-        self._rows = RawRows(header, used)
-        self._columns: dict[int, Any] = self._rows.read(numbers, keys)
-        self._count = len(self._columns[used[0]])
-        self._numbers = self._parse_numbers(numbers)
+        self._skipped = ([""] * len(used), [header.names[k] for k in used])
+        if next(self._records(), None) is None:
+            raise header.error("there are no rows below the header")
+        columns = read_columns(header, [*texts, *others], numbers)
+        kept = ~np.logical_or(*(_rows_of([columns[k] for k in used], cells) for cells in self._skipped))
+        self._count = int(kept.sum())
+        if not kept.all():
+            columns = {k: column[kept] for k, column in columns.items()}
+        self._texts = {
+            k: Texts(column.codes, [shortened(unguard(cell)) for cell in column.cells])
+            for k, column in columns.items()
+            if isinstance(column, Texts)
+        }
+        self._numbers = {k: column for k, column in columns.items() if not isinstance(column, Texts)}
+        self._numbers |= self._parsed(numbers)
 
     def __len__(self) -> int:
         return self._count
 
-    def place(self, row: int) -> str:
-        line = self._rows.line_of(row)
-        return f"{self.header.file_name}, " + (f"line {line}" if line else f"row {row + 1}")
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        for line, cells in self.header.records():
+            cells += [""] * (len(self.header.names) - len(cells))
+            if [cells[k] for k in self._used] not in self._skipped:
+                yield line, cells
 
-    def error(self, row: Any, message: str) -> InputError:
-        return InputError(f"{self.place(int(row))}: {message}")
+    def _record(self, row: Row) -> tuple[int, list[str]]:
+        return next(itertools.islice(self._records(), int(row), None))
 
-    def _parse_numbers(self, positions: Sequence[int]) -> dict[int, Array]:
-        texts = {k: self._columns[k] for k in positions if isinstance(self._columns[k], Texts)}
-        read = {k: [readings(unguard(cell)) for cell in column.cells] for k, column in texts.items()}
-        mark, commas = decimal_mark(itertools.chain(*read.values())), self.header.separator == ","
-        parsed = {k: self._columns[k] for k in positions}
-        for k, column in texts.items():
-            parsed[k] = column.by_row(
-                [resolve(cell, *two, mark, commas) for cell, two in zip(column.cells, read[k])], float
-            )
-        return parsed
+    def place(self, row: Row) -> str:
+        return f"{self.header.file_name}, line {self._record(row)[0]}"
 
-    def cell(self, row: Any, position: int) -> str:
-        return str(self._columns[position][int(row)])
+    def cell(self, row: Row, position: int) -> str:
+        column = self._texts.get(position)
+        return column.cells[column.codes[row]] if column else self._record(row)[1][position]
 
-    def _refuse(self, position: int, wrong: Array, complaint: Any) -> None:
+    def error(self, row: Row, message: str) -> InputError:
+        return InputError(f"{self.place(row)}: {message}")
+
+    def _refuse(self, position: int, wrong: Array, complaint: Callable[[str], str]) -> None:
         """Raise an error for the first wrong row, with what `complaint` says of its cell."""
         if wrong.any():
             row = wrong.argmax()
             raise self.error(row, f"{self.header.names[position]} {complaint(self.cell(row, position))}")
+
+    def _parsed(self, positions: Sequence[int]) -> dict[int, Array]:
+        """The numbers that pandas left as text."""
+        read = {k: [*map(readings, self._texts[k].cells)] for k in positions if k in self._texts}
+        marks = {mark for two in itertools.chain(*read.values()) if (mark := mark_shown(*two))}
+        if (usual := self.header.usual_mark) and marks - {usual}:
+            self._check_not_overruled(positions, usual)
+        if read and any((column > np.floor(column)).any() for column in self._numbers.values()):
+            marks.add(".")
+        return {
+            k: self._texts[k].by_row(
+                [resolve(cell, *two, marks, usual) for cell, two in zip(self._texts[k].cells, pairs)], float
+            )
+            for k, pairs in read.items()
+        }
+
+    def _check_not_overruled(self, positions: Sequence[int], usual: str) -> None:
+        """A stray `2,5` must not turn `1.250` into 1250, where the separator says that it is 1.25."""
+
+        def first(test: Callable[[str], bool]) -> tuple[int, str] | None:
+            found = ((line, cells[k]) for line, cells in self._records() for k in positions if test(cells[k]))
+            return next(found, None)
+
+        doubtful = first(lambda cell: usual in cell and is_ambiguous(*readings(cell)))
+        if doubtful and (stray := first(lambda cell: mark_shown(*readings(cell)) not in (None, usual))):
+            raise InputError(
+                f"{self.header.file_name}, line {doubtful[0]}: '{doubtful[1]}' could be a fraction or thousands, "
+                f"since '{stray[1]}' on line {stray[0]} has the other decimal mark; use one mark throughout, "
+                "and no thousands separators"
+            )
 
     def numbers(self, position: int, unneeded: Array | None = None) -> Array:
         """Finite numbers. In `unneeded` rows anything else is read as NaN."""
@@ -79,47 +130,55 @@ class Sheet:
         self._refuse(position, wrong, lambda cell: f"{cell} is not between 0 and 1")
         return chances
 
-    def flags(self, position: int) -> Array:
-        column = self._columns[position]
-        flags = column.by_row([_FLAGS.get(cell.lower(), 2) for cell in column.cells], np.uint8)
+    def _flag_codes(self, position: int) -> Array:
+        column = self._texts[position]
+        return column.by_row(
+            [_FLAGS.get(identity(cell).lower(), _NO_FLAG) for cell in column.cells], np.uint8
+        )
+
+    def flags(self, position: int | None) -> Array:
+        """All false where there is no such column."""
+        if position is None:
+            return np.zeros(len(self), bool)
+        flags = self._flag_codes(position)
         self._refuse(
             position,
-            flags == 2,
+            flags == _NO_FLAG,
             lambda cell: f"must be 0, 1, true or false, not {repr(cell[:40]) if cell else 'blank'}",
         )
         return flags.view(bool)
 
-    def keys(self, position: int) -> Array:
-        """Integers that are equal where the cells are."""
-        column = self._columns[position]
-        return column if isinstance(column, np.ndarray) else self.indices(position, self.labels(position))
+    def terminated(self) -> Array:
+        """Without the column nothing ends, unless one of the others holds flags and so could be it."""
+        position = self.header.find("terminated")
+        for other in self._others if position is None and not self.header.ruled_out("terminated") else ():
+            flags = self._flag_codes(other)[self._texts[other].where(bool)]
+            if flags.max(initial=0) == 1:
+                raise self.header.could_be(other, "terminated", "it does not end episodes")
+        return self.flags(position)
 
     def labels(self, *positions: int) -> list[str]:
         """The distinct labels as they first appear, in one column after another."""
-        cells = (cell for position in positions for cell in self._columns[position].cells)
-        return [label for label in dict.fromkeys(map(unguard, cells)) if label]
+        return distinct(cell for position in positions for cell in self._texts[position].in_order() if cell)
 
-    def lookup(self, position: int, labels: Any) -> Array:
+    def lookup(self, position: int, labels: Sequence[str] | Array, aliases: Sequence[str] = ()) -> Array:
         """Where each row's label is among these, or -1."""
-        column = self._columns[position]
-        places = {label: place for place, label in enumerate(np.asarray(labels, object).tolist())}
-        return column.by_row([places.get(unguard(cell), -1) for cell in column.cells], np.int32)
+        column = self._texts[position]
+        return column.by_row(
+            places_among(column.cells, np.asarray(labels, object).tolist(), aliases), np.int32
+        )
 
-    def indices(self, position: int, labels: Any, unneeded: Array | None = None) -> Array:
+    def indices(
+        self,
+        position: int,
+        labels: Sequence[str] | Array,
+        unneeded: Array | None = None,
+        aliases: Sequence[str] = (),
+    ) -> Array:
         """The same, but every label must be there. In `unneeded` rows any other gives -1."""
-        found = self.lookup(position, labels)
+        found = self.lookup(position, labels, aliases)
         wrong = found < 0 if unneeded is None else (found < 0) & ~unneeded
         if wrong.any():
             name, cell = self.header.names[position], self.cell(wrong.argmax(), position)
             raise self.error(wrong.argmax(), str(unknown(name, cell, labels)) if cell else f"{name} is blank")
         return found
-
-
-def natural_order(labels: Sequence[str]) -> list[str]:
-    """Sorted as a person would: s2 before s10."""
-
-    def key(label: str) -> tuple[Any, ...]:
-        parts = re.split(r"([0-9]{1,30})", label)
-        return [int(part) if k % 2 else part for k, part in enumerate(parts)], label
-
-    return sorted(labels, key=key)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
@@ -53,15 +52,6 @@ class Log:
     @property
     def cut_episodes(self) -> int:
         return int((self.transitions.last & ~self.transitions.terminated).sum())
-
-
-def _episode_order(episode: Array) -> tuple[Any, Array]:
-    """The rows, each episode's together and in the file's order, and which of those rows begin one."""
-    order: Any = slice(None)
-    if (episode[1:] < episode[:-1]).any():
-        order = np.argsort(pd.factorize(episode)[0], kind="stable")
-    grouped = episode[order]
-    return order, np.append(True, grouped[1:] != grouped[:-1])
 
 
 def _times(begins: Array) -> Array:
@@ -112,20 +102,38 @@ def _look_alikes(what: str, labels: Any) -> Iterator[str]:
             return
 
 
-def _in_episodes(read: LogColumns) -> Log:
+def _in_episodes(read: LogColumns, horizon: int | None) -> Log:
     name, rows = read.table.header.file_name, counted(len(read.moves), "row")
     ignored = (f"Columns that were not used: {', '.join(read.unused[:30])}.",) if read.unused else ()
-    if read.episode is None:
-        notes = (f"Read {rows} from {name}, which has no episode column.", *ignored)
+    order, begins, remarks = read.order, read.begins, (*read.readings, *ignored)
+    if begins is None:
+        notes = (f"Read {rows} from {name}, which has no episode column.", *remarks)
         return Log(read.moves, read.action_probability, False, f"{name} has no episode column", notes)
-    order, begins = _episode_order(read.episode)
     moves = replace(read.moves.take(order), time=_times(begins))
     fault = _first_break(read, moves, order, begins)
-    notes = (f"Read {rows} in {counted(int(begins.sum()), 'episode')} from {name}.", *ignored)
+    notes = (f"Read {rows} in {counted(int(begins.sum()), 'episode')} from {name}.", *remarks)
     if fault:
         notes += (f"{fault}. Rows are used one by one, but each episode's first is still taken as a start.",)
-    return Log(
-        moves, None if read.action_probability is None else read.action_probability[order], True, fault, notes
+    chances = None if read.action_probability is None else read.action_probability[order]
+    log, unknown = Log(moves, chances, True, fault, notes), read.leads_nowhere[order]
+    return _without_cut_rows(log, unknown & (moves.time < horizon - 1) if horizon else unknown, name)
+
+
+def _without_cut_rows(log: Log, cut: Array, name: str) -> Log:
+    """Where such a row led is unknown, so it serves only as the next state of the row before."""
+    if not cut.any():
+        return log
+    if cut.all():
+        raise InputError(
+            f"{name} has no next_state column, and no row ends or is followed by one of its episode"
+        )
+    begins = np.diff(log.transitions.episode[~cut], prepend=-1) > 0
+    note = f"Left out {counted(int(cut.sum()), 'last row')} of cut episodes, since no next state is known."
+    return replace(
+        log,
+        transitions=replace(log.transitions.take(~cut), time=_times(begins)),
+        action_probability=None if log.action_probability is None else log.action_probability[~cut],
+        notes=(*log.notes, note),
     )
 
 
@@ -134,7 +142,7 @@ def load_log(
 ) -> tuple[Problem, Log]:
     """The log in the problem's own states and actions. With no problem, the log's labels make one."""
     read = LogColumns(file, columns, problem and without_time(problem))
-    log = _in_episodes(read)
+    log = _in_episodes(read, horizon if problem is None else problem.horizon)
     if problem is None:
         problem = replace(read.problem, gamma=gamma)
         alike = (*_look_alikes("states", problem.states or ()), *_look_alikes("actions", problem.actions))

@@ -6,28 +6,34 @@ from typing import Any
 import numpy as np
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.core.errors import unknown
 from statrl_cli.envs.model import check_size
 from statrl_cli.envs.problem import Problem
 from statrl_cli.experience.transitions import Transitions
 from statrl_cli.inputs.file import InputFile
-from statrl_cli.inputs.header import Header, find_header
-from statrl_cli.inputs.sheet import Sheet, natural_order
+from statrl_cli.inputs.header import Header, check_renames, find_header
+from statrl_cli.inputs.labels import natural_order
+from statrl_cli.inputs.sheet import Sheet
 
-REQUIRED = ("state", "action", "reward", "next_state", "terminated")
-OPTIONAL = ("episode", "truncated", "action_probability")
+REQUIRED = ("state", "action", "reward")
+OPTIONAL = ("next_state", "terminated", "episode", "truncated", "action_probability")
+_COORDINATE = re.compile(r"(state|next_state|action)_\d+")
+_ARRAY = re.compile(r"(array|tensor)?(\(.*\)|\[.*\])", re.DOTALL)
+_FRACTION = re.compile(r"\.\d*[1-9]")
 
 
 def _log_header(file: InputFile, renames: dict[str, str]) -> Header:
-    for name in renames:
-        if name not in REQUIRED + OPTIONAL and not re.fullmatch(r"(state|next_state|action)_\d+", name):
-            error = unknown("column", name, REQUIRED + OPTIONAL, ("columns", name))
-            error.args = (f"{error} (write each as `our name: your name`)",)
-            raise error
+    check_renames(renames, [*REQUIRED, *OPTIONAL, *filter(_COORDINATE.fullmatch, renames)])
     header = find_header(file, REQUIRED, renames)
-    for name in renames.keys() - REQUIRED:
-        header.position(name)
+    for name in renames:
+        header.find(name)
     return header
+
+
+def _episode_order(episode: Array) -> tuple[Array | slice, Array]:
+    """The rows, each episode's together and in the file's order, and which of those rows begin one."""
+    order = np.argsort(episode, kind="stable") if (episode[1:] < episode[:-1]).any() else slice(None)
+    grouped = episode[order]
+    return order, np.append(True, grouped[1:] != grouped[:-1])
 
 
 def _vector_columns(header: Header, stem: str, size: int | None) -> list[int]:
@@ -41,51 +47,81 @@ def _vector_columns(header: Header, stem: str, size: int | None) -> list[int]:
 
 
 class LogColumns:
-    """`problem` is the one given, which must have no horizon, or else the one that the log implies."""
+    """`problem` is the one given, which must have no horizon, or else the one that the log implies.
+
+    `moves` are in the file's order; `order` and `begins` arrange them in episodes, if there are any.
+    `readings` say what stands in for the columns that the file lacks.
+    """
 
     def __init__(self, file: InputFile, renames: dict[str, str], problem: Problem | None) -> None:
         header = _log_header(file, renames)
-        self._at = at = {name: header.find(name) for name in OPTIONAL}
+        self._at = at = {name: header.find(name) for name in OPTIONAL if name != "next_state"}
         listed = header.find("state") is not None if problem is None else problem.listed
         finite = problem is None or problem.actions is not None
+        has_next = header.has("next_state") and not header.ruled_out("next_state")
         if listed:
-            states, next_states = [header.position("state")], [header.position("next_state")]
+            states, next_states = (
+                [header.position("state")],
+                [header.position("next_state")] if has_next else [],
+            )
         else:
             states = _vector_columns(header, "state", len(problem.state_like) if problem else None)
-            next_states = _vector_columns(header, "next_state", len(states))
+            next_states = _vector_columns(header, "next_state", len(states)) if has_next else []
         if problem is None or finite:
             actions = [header.position("action")]
         else:
             actions = _vector_columns(header, "action", len(problem.action_like))
-        reward, terminated = header.position("reward"), header.position("terminated")
+        reward = header.position("reward")
 
-        def present(name: str) -> list[Any]:
-            return [] if at[name] is None else [at[name]]
+        def present(*names: str) -> list[int]:
+            return [position for name in names if (position := at[name]) is not None]
 
-        texts, numbers = [terminated, *present("truncated")], [reward, *present("action_probability")]
+        texts, numbers = (
+            present("terminated", "truncated", "episode"),
+            [reward, *present("action_probability")],
+        )
         (texts if listed else numbers).extend(states + next_states)
         (texts if finite else numbers).extend(actions)
-        self.table = table = Sheet(header, texts, numbers, present("episode"))
-        used = texts + numbers + present("episode")
-        self.unused = [name for k, name in enumerate(header.names) if name and k not in used]
+        self._others = header.others(texts + numbers)
+        self.unused = [header.names[k] for k in self._others]
+        complete = has_next and at["terminated"] is not None
+        self.table = table = Sheet(header, texts, numbers, [] if complete else self._others)
 
-        ends = table.flags(terminated)
-        self.ended = ends if at["truncated"] is None else ends | table.flags(at["truncated"])
-        self.episode = None if at["episode"] is None else table.keys(at["episode"])
+        ends, self.readings = table.terminated(), list[str]()
+        self.ended = ends | table.flags(at["truncated"])
         self.action_probability = self._action_probability()
-        action_labels = natural_order(table.labels(actions[0])) if problem is None else problem.action_labels
-        action = table.indices(actions[0], action_labels) if finite else self._vectors(actions)
+        action_labels = self._own_labels("action", actions) if problem is None else problem.action_labels
+        aliases = problem.action_aliases if problem else ()
+        action = table.indices(actions[0], action_labels, None, aliases) if finite else self._vectors(actions)
         if listed:
             labels = (
-                natural_order(table.labels(*states, *next_states))
-                if problem is None
-                else problem.state_labels
+                self._own_labels("state", states + next_states) if problem is None else problem.state_labels
             )
-            state, next_state = table.indices(states[0], labels), table.indices(next_states[0], labels, ends)
+        state = table.indices(states[0], labels) if listed else self._vectors(states)
+
+        self.order: Array | slice = slice(None)
+        self.begins: Array | None = None
+        if (episode := at["episode"]) is not None:
+            self.order, self.begins = _episode_order(table.indices(episode, table.labels(episode)))
+        self.leads_nowhere = np.zeros(len(table), bool)  # rows that do not end, yet have no next state
+        if has_next and listed:
+            next_state = table.indices(next_states[0], labels, ends)
             np.copyto(next_state, state, where=next_state < 0)
-        else:
-            state, next_state = self._vectors(states), self._vectors(next_states, ends)
+        elif has_next:
+            next_state = self._vectors(next_states, ends)
             np.copyto(next_state, state, where=~np.isfinite(next_state))
+        else:
+            following = self._following_rows()
+            self._check_no_next_state(state, following, labels if listed else None)
+            if episode is None:
+                ends = self.ended = self._one_step_each(ends)
+            else:
+                self.readings.append(
+                    "There is no next_state column, so it is the state of the episode's next row."
+                )
+            next_state, self.leads_nowhere = state[following], ~ends & (following == np.arange(len(table)))
+        if not (header.ruled_out("terminated") or at["terminated"] is not None or ends.any()):
+            self.readings.append("There is no terminated column, so no episode ends.")
         time = np.zeros(len(table), np.int32)
         self.moves = Transitions(state, action, table.numbers(reward), next_state, ends, time)
 
@@ -96,6 +132,56 @@ class LogColumns:
             self.problem = self._listed_problem(labels, action_labels)
         else:
             self.problem = self._vector_problem([header.names[k] for k in states], action_labels)
+
+    def _own_labels(self, what: str, positions: list[int]) -> list[str]:
+        """Printed vectors of measurements would each become a label that no other row shares."""
+        labels = self.table.labels(positions[0])
+        if all(map(_ARRAY.fullmatch, labels)) and (vector := next(filter(_FRACTION.search, labels), None)):
+            raise self.table.error(
+                self.table.lookup(positions[0], [vector]).argmax(),
+                f"{what} '{vector[:40]}' is a vector; give each coordinate a column ({what}_0, {what}_1, ...), "
+                "or write labels without brackets",
+            )
+        return natural_order(self.table.labels(*positions))
+
+    def _following_rows(self) -> Array:
+        """Each row's next one in its episode, or itself if there is none."""
+        following = np.arange(len(self.table))
+        if self.begins is not None:
+            rows = following[self.order].copy()
+            goes_on = ~self.begins[1:] & ~self.ended[rows[:-1]]
+            following[rows[:-1][goes_on]] = rows[1:][goes_on]
+        return following
+
+    def _check_no_next_state(self, state: Array, following: Array, labels: list[str] | Array | None) -> None:
+        """An unused column could be it if it holds states: those of the next rows, where there are any."""
+        header, goes_on = self.table.header, following != np.arange(len(following))
+        for other in [] if header.ruled_out("next_state") else self._others:
+            if labels is None:
+                alike = not goes_on.any() and len(self._others) >= state.shape[1]
+            else:
+                found = self.table.lookup(other, labels)
+                alike = (
+                    (found == state[following])[goes_on].mean() > 0.5 if goes_on.any() else found.max() >= 0
+                )
+            if alike:
+                raise header.could_be(other, "next_state", "it is something else")
+
+    def _one_step_each(self, ends: Array) -> Array:
+        """With neither next states nor episodes every row ends, unless some column could say otherwise."""
+        table, header = self.table, self.table.header
+        if self._at["terminated"] is not None and not ends.all():
+            raise table.error(
+                ends.argmin(), "this row does not end, so the log needs a next_state or episode column"
+            )
+        for other in [] if header.ruled_out("episode") else self._others:
+            if 1 < len(table.labels(other)) < len(table):
+                raise header.could_be(other, "episode", "each row is an episode")
+        self.begins = np.ones(len(table), bool)
+        self.readings.append(
+            "There is no next_state or episode column, so each row is an episode of one step."
+        )
+        return np.ones(len(table), bool)
 
     def episode_label(self, row: int) -> str:
         assert self._at["episode"] is not None

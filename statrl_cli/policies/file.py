@@ -27,8 +27,9 @@ class PolicyFile:
         self.header = header = find_header(file, ("state", "action"))
         self.state, self.action = header.position("state"), header.position("action")
         self.probability, self.time = header.find("probability"), header.find("time")
-        numbers = [position for position in (self.probability, self.time) if position is not None]
-        texts = [k for k, name in enumerate(header.names) if name and k not in numbers]
+        self.runs = header.find("runs")
+        numbers = [position for position in (self.probability, self.time, self.runs) if position is not None]
+        texts = header.others(numbers)
         self.keys = [position for position in texts if position not in (self.state, self.action)]
         self.table = Sheet(header, texts, numbers)
 
@@ -60,6 +61,17 @@ class PolicyFile:
                 f"{{type: file, file: {name}, where: {{{example}}}}}"
             )
 
+    def _check_one_run(self, rows: Array, chances: Array) -> None:
+        """A result's probabilities are means over its `runs`, and so no run's own unless all chose alike."""
+        if (
+            self.runs is not None
+            and (runs := self.table.numbers(self.runs)[rows][chances < 1].max(initial=1)) > 1
+        ):
+            raise InputError(
+                f"{self.header.file_name} holds the mean of {runs:,.0f} runs' policies, which no run learned; for one "
+                "run's policy, run its spec again with --set runs=1; for this mixture, delete the runs column"
+            )
+
     def _times(self, problem: Problem) -> Array:
         if self.time is None:
             return np.zeros(len(self.table), np.int64)
@@ -83,9 +95,13 @@ class PolicyFile:
         unneeded = idle | (problem.simulator is None)
         place = table.indices(self.state, problem.state_labels[:count], unneeded)
         idle |= (place < 0) | ~problem.live[place]
-        action, rows = table.indices(self.action, problem.action_labels, idle), np.flatnonzero(~idle)
+        action, rows = (
+            table.indices(self.action, problem.action_labels, idle, problem.action_aliases),
+            np.flatnonzero(~idle),
+        )
         state, action = (self._times(problem) * count + place)[rows], action[rows]
         self._check_one_policy(rows, state, written[rows])
+        self._check_one_run(rows, written[rows])
 
         def describe(k: int) -> str:
             return f"state '{problem.state_labels[state[k]]}'"

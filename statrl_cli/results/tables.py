@@ -151,7 +151,7 @@ class TableMaker:
         placed: dict[str, Any] = {**columns, **_state_columns(problem, states)}
         placed |= {"action": problem.action_labels[actions[0]]} if actions else {}
         if table == "policy":
-            self.rows.add(table, position, {**placed, "probability": mean[shown]})
+            self.rows.add(table, position, {**placed, "probability": mean[shown], "runs": runs[shown]})
             return
         exact: Any = np.nan
         with contextlib.suppress(InputError):  # no model, or values that are endless sums

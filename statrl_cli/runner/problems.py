@@ -8,6 +8,7 @@ from typing import Any
 from statrl_cli.core import sources
 from statrl_cli.core.errors import InputError, under
 from statrl_cli.core.registry import Choice
+from statrl_cli.envs.absorbing import with_goals_ending
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.problem import Problem
 from statrl_cli.exact.truth import check_episodes_can_end, check_values_fit
@@ -25,12 +26,23 @@ def _environment(env: Choice) -> Problem:
     return problem
 
 
+def _with_columns(env: Choice, choice: ProblemChoice) -> Choice:
+    """Where there is no log, the spec's `columns` are those of the env's own file."""
+    if choice.data or not choice.columns or "columns" not in env.params:
+        return env
+    return replace(
+        env, params={**env.params, "columns": dict(choice.columns) | (env.params["columns"] or {})}
+    )
+
+
 @functools.lru_cache(maxsize=8)
 def _problem(choice: ProblemChoice) -> tuple[Problem, Any]:
-    problem = None if choice.env is None else _environment(choice.env)
+    problem = None if choice.env is None else _environment(_with_columns(choice.env, choice))
     if problem is not None:
         if choice.gamma is not None:
             problem = replace(problem, gamma=float(choice.gamma))
+        if problem.gamma == 1 and not choice.horizon:
+            problem = with_goals_ending(problem)
         if choice.horizon:
             with under("horizon"):
                 problem = with_horizon(problem, choice.horizon)

@@ -4,7 +4,6 @@ import contextlib
 import gzip
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +12,6 @@ from pytest import approx
 import statrl_cli as statrl
 from statrl_cli.core.errors import InputError
 from statrl_cli.envs.mdp_file import mdp
-from statrl_cli.inputs.codes import Coder
 from statrl_cli.inputs.file import InputFile
 from statrl_cli.inputs.header import find_header
 from statrl_cli.inputs.sheet import Sheet
@@ -50,7 +48,8 @@ FORMS = {
 
 
 def file_of(content):
-    return InputFile.of("mdp.csv", content if isinstance(content, bytes) else content.encode())
+    name = "mdp.csv.gz" if content[:2] == b"\x1f\x8b" else "mdp.csv"
+    return InputFile.of(name, content if isinstance(content, bytes) else content.encode())
 
 
 def outcomes(content):
@@ -124,13 +123,6 @@ def test_what_the_first_rows_do_not_foretell_is_still_read():
 
 def test_a_label_that_was_guarded_from_spreadsheets_comes_back():
     assert outcomes(HEADER + "'=a,'+b,'=a,1,0,1")[0][:2] == ("=a", "+b")
-
-
-def test_codes_are_those_of_pandas():
-    keys, coder = np.random.default_rng(0).integers(30_000, size=60_000) << 40, Coder()
-    codes, distinct = pd.factorize(keys)
-    assert (np.concatenate([coder.codes(batch) for batch in np.split(keys, 3)]) == codes).all()
-    assert (coder.distinct == distinct).all()
 
 
 def solve(folder, agent, problem=PLAIN, **spec):

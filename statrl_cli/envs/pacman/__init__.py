@@ -29,7 +29,7 @@ def pacman(
     ghost_distance, ghost_count, dot_closeness, in_tunnel, towards_dot and start_state.
 
     Parameters:
-        maze: small (the default), medium, large, or a drawing: # wall, . dot, o capsule, P Pacman, G ghost,
+        maze: small (the default), medium, large, or a drawing: # or % wall, . dot, o capsule, P Pacman, G ghost,
             and _ or a space for an empty cell
         file: a text file with such a drawing
         ghosts: random ones never turn back unless they must; chasing ones also head for Pacman, or flee

@@ -51,7 +51,7 @@ MAZES = {
 def read_maze(given: str | InputFile) -> Array:
     """The maze's symbols by row and column, from its name, its drawing or a file."""
     if isinstance(given, InputFile):
-        return _parsed(given.content.decode("utf-8-sig", "replace"), given.name)
+        return _parsed(given.text(), given.name)
     if given.isidentifier():
         if given not in MAZES:
             raise unknown("maze", given, MAZES)
@@ -60,7 +60,7 @@ def read_maze(given: str | InputFile) -> Array:
 
 
 def _parsed(text: str, source: str) -> Array:
-    lines = textwrap.dedent("\n".join(text.splitlines())).split("\n")
+    lines = textwrap.dedent("\n".join(text.replace("%", WALL).splitlines())).split("\n")
     rows = {number: line.rstrip().replace(" ", EMPTY) for number, line in enumerate(lines, 1) if line.strip()}
     if (cells := sum(map(len, rows.values()))) > MAX_CELLS:
         raise InputError(f"{source} has {cells:,} cells; the limit is {MAX_CELLS:,}")
@@ -76,7 +76,7 @@ def _parsed(text: str, source: str) -> Array:
             place = f"{source}, line {list(rows)[row]}, column {column + 1}"
             raise InputError(f"{place}: {maze.item(row, column)!r} {cause}")
 
-    refuse(~np.isin(maze, SYMBOLS), "is none of # wall, . dot, o capsule, _ empty, P Pacman, G ghost")
+    refuse(~np.isin(maze, SYMBOLS), "is none of # or % wall, . dot, o capsule, _ empty, P Pacman, G ghost")
     refuse(maze == PACMAN, "is a second Pacman", allowed=1)
     refuse(maze == GHOST, f"is over the limit of {MAX_GHOSTS} ghosts", allowed=MAX_GHOSTS)
     for symbol, name in ((PACMAN, "Pacman"), (DOT, "dot")):
