@@ -15,6 +15,7 @@ import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import RunError
+from statrl_cli.envs import gymnasium_masks as masks
 from statrl_cli.envs import gymnasium_spaces as spaces
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel.contract import Environment
@@ -71,7 +72,20 @@ class VectorCells(Part):
             cells[self.first + k] = vector[k]
 
 
-def _cells_for(like: State, first: int) -> IndexCell | VectorCells:
+class WholeCells(Part):
+    first: int
+    like: tuple[int, ...]
+    wholes: Array
+
+    def read(self, cells: Array) -> tuple[int, ...]:
+        for k in range(len(self.like)):
+            self.wholes[k] = cells[self.first + k]
+        return as_tuple(self.wholes, 0, self.like)
+
+
+def _cells_for(like: State, first: int) -> IndexCell | VectorCells | WholeCells:
+    if isinstance(like, tuple) and isinstance(like[0], int):
+        return WholeCells(first, like, np.zeros(len(like), np.int64))
     return VectorCells(first, like) if isinstance(like, tuple) else IndexCell(first)
 
 
@@ -124,11 +138,12 @@ class _Instances:
             env: Any
             env, cells, action = self._by_address.get(address) or self._attach(address)
             if cells[STATUS] == STEP:
-                observation, reward, terminated, truncated, _ = env.step(self._to_action(action))
-                self._reply(cells, 0, ANSWERED, reward, terminated, truncated, *self._to_state(observation))
+                observation, reward, terminated, truncated, info = env.step(self._to_action(action))
+                state = self._to_state(observation, info, terminated or truncated)
+                self._reply(cells, 0, ANSWERED, reward, terminated, truncated, *state)
                 return
-            observation, _ = env.reset() if cells[STATUS] == RESET else self._open(address)
-            self._reply(cells, 0, ANSWERED, 0.0, False, False, *self._to_state(observation))
+            observation, info = env.reset() if cells[STATUS] == RESET else self._open(address)
+            self._reply(cells, 0, ANSWERED, 0.0, False, False, *self._to_state(observation, info, False))
         except KeyboardInterrupt:
             pass  # `ask` raises it again
         except BaseException as error:  # ctypes would print it and carry on
@@ -153,15 +168,19 @@ class _Instances:
 
 
 def live_problem(
-    sample: Any, make: Callable[[], Any], time_limit: int | None, bounds: list[tuple[float, float]] | None
+    sample: Any,
+    make: Callable[[], Any],
+    time_limit: int | None,
+    bounds: list[tuple[float, float]] | None,
+    use_mask: bool,
 ) -> Problem:
     """The problem of the environments that `make` makes, of which `sample` is one."""
-    seen, taken = spaces.observations(sample.observation_space, bounds), spaces.actions(sample.action_space)
+    seen, taken = masks.states(sample, bounds, use_mask), spaces.actions(sample.action_space)
     problem = Problem(simulator=None, max_steps=time_limit, holds_gil=True, **seen.details, **taken.details)
     first_action = STATE + np.size(problem.state_like)
-    state, action = _cells_for(problem.state_like, STATE), _cells_for(problem.action_like, first_action)
 
     def simulator(rng: Random) -> Live:
+        state, action = _cells_for(problem.state_like, STATE), _cells_for(problem.action_like, first_action)
         cells = np.zeros(first_action + np.size(problem.action_like))
         instances = _Instances(make, seen.convert, taken.convert, first_action, len(cells))
         weakref.finalize(cells, instances.close)  # a callback would live until the next garbage collection

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from statrl_cli.core.errors import InputError
+from statrl_cli.core.errors import InputError, import_extra
 
 MAX_STATES = 1_000_000
 MAX_BOX_SIZE = 500
@@ -18,7 +18,7 @@ UNBOUNDED = 1e30  # some environments write the largest float32 for infinity
 @dataclass(frozen=True)
 class Translation:
     details: dict[str, Any]  # fields of the Problem
-    convert: Callable[[Any], Any]
+    convert: Callable[..., Any]
 
 
 def kind_of(space: Any) -> str:
@@ -30,16 +30,23 @@ def observations(space: Any, bounds: list[tuple[float, float]] | None) -> Transl
     """`convert` turns an observation into the numbers of a state."""
     if kind_of(space) == "Box":
         return _box_observations(space, bounds)
+    if kind_of(space) in ("Tuple", "Dict", "MultiBinary") and not _all_discrete(space):
+        return _flattened_observations(space, bounds)
     if bounds is not None:
         raise InputError("is only for Box observations", ("bounds",))
     if kind_of(space) == "Discrete":
         listed = _listed_observations([_choices(space)])
         return Translation(listed.details, lambda observation: listed.convert((int(observation),)))
-    if kind_of(space) == "Tuple" and all(kind_of(item) == "Discrete" for item in space):
+    if kind_of(space) == "Tuple":
         return _listed_observations([_choices(item) for item in space])
+    if kind_of(space) == "Dict":
+        listed, keys = _listed_observations([_choices(item) for item in space.values()]), list(space)
+        return Translation(listed.details, lambda parts: listed.convert([int(parts[key]) for key in keys]))
     if kind_of(space) == "MultiDiscrete" and len(space.shape) == 1:
         return _listed_observations([range(low, low + size) for low, size in zip(space.start, space.nvec)])
-    raise InputError(f"observations must be Discrete, a Tuple of those, MultiDiscrete or a Box, not {space}")
+    raise InputError(
+        f"observations must be Discrete, MultiDiscrete, MultiBinary, a Box, a Tuple or a Dict, not {space}"
+    )
 
 
 def actions(space: Any) -> Translation:
@@ -49,11 +56,29 @@ def actions(space: Any) -> Translation:
         return Translation({"actions": choices}, lambda numbers: first + int(numbers[0]))
     if kind_of(space) == "Box":
         low, high = space.low, space.high
+        nearest: Callable[[Any], Any] = np.asarray if low.dtype.kind == "f" else np.rint
         return Translation(
             {"action_like": _box_like(space)},
-            lambda numbers: np.reshape(numbers, low.shape).clip(low, high).astype(low.dtype),
+            lambda numbers: nearest(np.reshape(numbers, low.shape)).clip(low, high).astype(low.dtype),
         )
     raise InputError(f"actions must be Discrete or a Box, not {space}")
+
+
+def _all_discrete(space: Any) -> bool:
+    if kind_of(space) == "MultiBinary":
+        return False
+    return all(
+        kind_of(item) == "Discrete" for item in (space.values() if kind_of(space) == "Dict" else space)
+    )
+
+
+def _flattened_observations(space: Any, bounds: list[tuple[float, float]] | None) -> Translation:
+    """One vector, as Gymnasium flattens it: a Discrete part has a number for each of its values."""
+    if not space.is_np_flattenable:
+        raise InputError(f"observations must have a fixed size, unlike {space}")
+    library = import_extra("gymnasium", "gymnasium").spaces
+    box = _box_observations(library.flatten_space(space), bounds)
+    return Translation(box.details, lambda observation: box.convert(library.flatten(space, observation)))
 
 
 def _choices(space: Any) -> range:
