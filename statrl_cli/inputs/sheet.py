@@ -48,7 +48,8 @@ class Sheet:
         if next(self._records(), None) is None:
             raise header.error("there are no rows below the header")
         columns = read_columns(header, [*texts, *others], numbers)
-        kept = ~np.logical_or(*(_rows_of([columns[k] for k in used], cells) for cells in self._skipped))
+        blank, repeated = (_rows_of([columns[k] for k in used], cells) for cells in self._skipped)
+        kept = ~np.logical_or(blank, repeated)
         self._count = int(kept.sum())
         if not kept.all():
             columns = {k: column[kept] for k, column in columns.items()}
