@@ -2,9 +2,9 @@
 
 from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.results.expectations import check_expectations, is_narrowed
-from statrl_cli.results.outline import ENGINE_TABLES, foreseen, outline_of
+from statrl_cli.results.outline import ENGINE_TABLES, outline_of
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import NoRows, select, unmatched
+from statrl_cli.results.select import NoRows, foreseen, select, unmatched
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.preflight import plans_of
 from statrl_cli.runner.references import why_no_line

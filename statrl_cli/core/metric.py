@@ -6,6 +6,7 @@ from typing import Literal
 
 from statrl_cli.core.errors import unknown
 
+TEST = "test_"  # begins the name of a metric that is tallied over test episodes
 Better = Literal["higher", "lower"] | None
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from statrl_cli.core.metric import TEST
 from statrl_cli.figures.notation import number
 from statrl_cli.figures.page import Page
 from statrl_cli.figures.rows import Keys, combinations, exactly, varying
-from statrl_cli.metrics.available import TEST
 
 MOST_NAMED = 3
 _OF_RUNS = {

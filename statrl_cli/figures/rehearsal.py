@@ -9,7 +9,7 @@ from statrl_cli.core.errors import InputError
 from statrl_cli.figures.page import Page, Panel
 from statrl_cli.figures.request import Entry
 from statrl_cli.figures.rows import Keys
-from statrl_cli.results.outline import foreseen
+from statrl_cli.results.select import foreseen
 
 
 class Rehearsed(Exception):

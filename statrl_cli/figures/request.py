@@ -8,9 +8,8 @@ import pandas as pd
 from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.figures import notation
 from statrl_cli.figures.rows import Keys, matching
-from statrl_cli.results.outline import foreseen, label_columns
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import NoRows, select, unmatched
+from statrl_cli.results.select import NoRows, foreseen, label_columns, select, unmatched
 from statrl_cli.spec.figures import Figure
 
 Entry = TypeVar("Entry", bound=Figure)

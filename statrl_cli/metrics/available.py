@@ -5,13 +5,11 @@ from collections.abc import Mapping
 
 from statrl_cli.core import registry
 from statrl_cli.core.errors import InputError
-from statrl_cli.core.metric import Metric, OwnMetrics, undeclared
+from statrl_cli.core.metric import TEST, Metric, OwnMetrics, undeclared
 from statrl_cli.envs.problem import Problem
 from statrl_cli.kernel import loop
 from statrl_cli.learning.traits import Traits
 from statrl_cli.metrics.kinds import OfEstimate, OfRounds, Tallied
-
-TEST = "test_"
 
 
 @functools.lru_cache(maxsize=1024)

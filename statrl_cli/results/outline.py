@@ -1,7 +1,6 @@
 """The results that a sweep will give, before it runs: every label and time is in place, and every number is 1."""
 
 import numpy as np
-import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.results.manifest import manifest_of
@@ -34,18 +33,6 @@ def outline_of(spec: Spec, plans: list[Plan]) -> Results:
     chunks, time = dict(enumerate(map(_blank_chunk, plans))), time_column(plans)
     tables = TableMaker(spec, plans, time, per_run=False).tables(chunks)
     return Results(tables, manifest_of(spec, plans, Outcome(chunks), time, None))
-
-
-def label_columns(results: Results) -> list[str]:
-    """The columns that say what a row is about, unlike those that hold what was measured."""
-    placing = ["metric", "reference", "state", "time", "action", "weight", "run"]
-    return [*dict.fromkeys([*results.keys, results.time, *placing, *results.tables.get("states", ())])]
-
-
-def foreseen(outline: Results, rows: pd.DataFrame) -> set[str]:
-    """The columns of these rows in which the outline has all that the real table may have."""
-    visited = set(label_columns(outline)) - {*outline.keys, outline.time} if "move" in rows else set()
-    return set(label_columns(outline)) - {"weight", "run"} - visited
 
 
 def _moments(*shape: int) -> Array:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.core.parameters import YES_NO, Number
+from statrl_cli.results.results import Results
 from statrl_cli.spec.expand import key_entry
 from statrl_cli.spec.validation import validated
 from statrl_cli.spec.yaml_text import read_yaml
@@ -59,6 +60,18 @@ def unmatched(table: pd.DataFrame, where: Mapping[str, Any], columns: Collection
             if not _matches(found[name], one).any():
                 cause = f"no row has {name} {key_entry(one)}; there are {_entries(table[name]) or 'none'}"
                 yield NoRows(cause, ("where", name))
+
+
+def label_columns(results: Results) -> list[str]:
+    """The columns that say what a row is about, unlike those that hold what was measured."""
+    placing = ["metric", "reference", "state", "time", "action", "weight", "run"]
+    return [*dict.fromkeys([*results.keys, results.time, *placing, *results.tables.get("states", ())])]
+
+
+def foreseen(outline: Results, rows: pd.DataFrame) -> set[str]:
+    """The columns of these rows in which the outline has all that the real table may have."""
+    visited = set(label_columns(outline)) - {*outline.keys, outline.time} if "move" in rows else set()
+    return set(label_columns(outline)) - {"weight", "run"} - visited
 
 
 def _entries(column: pd.Series) -> str:

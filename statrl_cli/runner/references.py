@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from statrl_cli.core.arrays import Array
+from statrl_cli.core.metric import TEST
 from statrl_cli.exact.projection import LinearProblem
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.learning.choosing import softened
 from statrl_cli.learning.estimate import Estimate
-from statrl_cli.metrics.available import TEST
 from statrl_cli.metrics.kinds import OfEstimate
 from statrl_cli.metrics.subject import Subject
 from statrl_cli.runner.plan import Plan

@@ -18,7 +18,7 @@ from sample_results import learning
 from statrl_cli.figures.draw import FORMATS, render
 for name, content in render(learning({("Sarsa",): [[1, 2], [2, 4]]}), FORMATS).items():
     Path(name).write_bytes(content)
-assert "matplotlib.pyplot" not in sys.modules
+assert not {"matplotlib.pyplot", "numba"} & set(sys.modules)
 """
 
 
