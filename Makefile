@@ -1,6 +1,11 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
 READY := $(VENV)/.installed
 
 .PHONY: cliff figures check test test-bounds lint bench install lock reference
@@ -38,8 +43,8 @@ lock: ## Needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -q -o requirements.lock
 
 $(READY): pyproject.toml requirements.lock
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "statrl needs Python 3.11 or newer: make PYTHON=...")'
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'statrl needs Python 3.11 or newer: make PYTHON=...')"
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps -e .
-	touch $@
+	$(PYTHON) -c "open('$@', 'w')"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from statrl_cli.figures.draw import render
-from statrl_cli.results.folder import write_figures, writing
+from statrl_cli.results.folder import write_figures
 from statrl_cli.results.results import Results
 
 
@@ -18,6 +18,5 @@ def save_figures(
 ) -> list[Path]:
     """Draw the spec's figures, or these `figures:` entries, into the folder."""
     files = render(results, tuple(formats), style, entries)
-    with writing(Path(folder)):
-        write_figures(Path(folder), files)
+    write_figures(Path(folder), results, files)
     return [Path(folder) / name for name in files]

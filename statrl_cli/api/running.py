@@ -2,20 +2,23 @@
 
 import contextlib
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import joblib
 
 from statrl_cli.api.preflight import rehearsed_plans
 from statrl_cli.api.specs import SpecLike, as_spec
-from statrl_cli.core import catalogue, plugins
+from statrl_cli.core import plugins, sources
 from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.results import folder as folders
 from statrl_cli.results.expectations import findings_of
 from statrl_cli.results.manifest import manifest_of
+from statrl_cli.results.ownership import CHUNKS
 from statrl_cli.results.results import Results
 from statrl_cli.results.tables import TableMaker
-from statrl_cli.runner.checkpoints import Checkpoints
+from statrl_cli.runner.checkpoints import Checkpoints, built_digests
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.preflight import plans_of, time_column
 from statrl_cli.runner.processes import LocalWorkers
@@ -33,6 +36,11 @@ def _workers(
     return LocalWorkers((jobs or joblib.cpu_count()) if jit else 1, bundle, jit)
 
 
+def _open_to_comparison(folder: Path, quick: bool) -> bool:
+    stored = folders.settled(folder)
+    return not stored or bool(stored.get("comparison") and (stored["quick"] or not quick))
+
+
 def sweep(
     spec: SpecLike,
     out: str | os.PathLike[str] | None = None,
@@ -45,29 +53,34 @@ def sweep(
     reuse: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
     keep_going: bool = False,
+    figures: Callable[[Results], dict[str, bytes]] = lambda results: {},
+    comparison: bool = False,
 ) -> Results:
     """Run every configuration. With `out`, keep checkpoints and write the tables in that folder.
 
     `reuse` is another results folder whose checkpoints may serve. If a configuration fails, the others are
     finished and written, and then RunError is raised; with `keep_going`, the manifest's `failures` tell instead.
+    `figures` gives files, by name, to write along with the tables. The tables of a `comparison` are written only
+    if they replace nothing but another comparison's.
     """
     spec = as_spec(spec)
     bundle, plans = plugins.bundle(), rehearsed_plans(spec)
+    built = built_digests(plans) if out is not None or scheduler else {}
+    bundle = replace(bundle, built=sources.digest(*built.values()))
     folder = None if out is None else Path(out)
-    shipped = spec.path is not None and spec.path.resolve().is_relative_to(catalogue.PACKAGE)
-    origin = None if folder is None or shipped else folders.origin_of(spec.path, folder)
-    with (
-        contextlib.nullcontext()
-        if folder is None
-        else folders.claimed(folder, spec.name, origin, fresh) as chunks
-    ):
-        # Plain Python is for stepping through, so it must really run; it may also round differently.
-        places = (
-            []
-            if chunks is None or not jit
-            else [chunks, *([Path(reuse) / folders.CHUNKS] if reuse and not fresh else [])]
+    origin = None if folder is None else folders.origin_of(spec.path, folder)
+    with contextlib.nullcontext() if folder is None else folders.claimed(folder, spec.name, spec.path):
+        home = (
+            None if folder is None or (comparison and not _open_to_comparison(folder, spec.quick)) else folder
         )
-        checkpoints, workers = Checkpoints(places), _workers(plans, bundle, jobs, scheduler, jit)
+        if home:
+            folders.check_room(home, ["summary", *["runs"] * per_run], spec.quick)
+        places = [Path(place) / CHUNKS for place in (folder, None if fresh else reuse) if folder and place]
+        if fresh and places:
+            Checkpoints(places).drop_all()
+        # Plain Python is for stepping through, so it must really run; it may also round differently.
+        checkpoints = Checkpoints(places if jit else [], built)
+        workers = _workers(plans, bundle, jobs, scheduler, jit)
         try:
             outcome = run_plans(plans, workers, checkpoints, progress or (lambda done, total: None))
         except Refused as refused:
@@ -82,8 +95,10 @@ def sweep(
         )
         with contextlib.suppress(InputError):  # a faulty entry is for `check` to report, and costs no results
             results.manifest["checks"] = [finding.record() for finding in findings_of(spec, results)]
-        if folder is not None and outcome.merged:
-            folders.write_tables(folder, results)
+        if comparison:
+            results.manifest["comparison"] = True
+        if home and outcome.merged:
+            folders.write_results(home, results, figures(results))
             checkpoints.drop_outdated()
     if outcome.failures and not keep_going:
         raise RunError("\n".join(results.manifest["failures"])) from next(iter(outcome.failures.values()))

@@ -80,14 +80,14 @@ def check(
     An entry that the runs cannot decide fails, except under --quick. `statrl sweep` accepts a drift.
     """
     from statrl_cli.api.checking import stored_results
-    from statrl_cli.results.folder import MANIFEST
+    from statrl_cli.results.folder import settled
 
     jobs = []
     for spec in options.load_specs(specs, settings, quick):
         folder = (against or options.RESULTS) / spec.name
-        if against and not (folder / MANIFEST).exists():
+        if against and not settled(folder):
             raise InputError(f"{against} holds no results of {spec.name}")
-        jobs.append((spec, folder, stored_results(spec, folder if (folder / MANIFEST).exists() else None)))
+        jobs.append((spec, folder, stored_results(spec, folder if settled(folder) else None)))
     passed = True
     for spec, folder, stored in jobs:
         results = simulate(spec, None, **how)

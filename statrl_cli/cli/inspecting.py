@@ -97,7 +97,7 @@ def list_(topic: str | None, name: str | None, markdown: bool) -> None:
     from statrl_cli.cli.terminal import say
 
     if markdown:
-        say(_markdown())
+        click.echo(_markdown().encode())  # UTF-8, whatever the terminal has
         return
     topics = [topic] if topic in TOPICS else TOPICS if topic else TOPICS[:4]
     name = name if topic in TOPICS else topic

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import io
 import os
 import signal
 import sys
@@ -38,6 +39,8 @@ def statrl() -> None:
 
     SPEC is a path, a folder of specs, or the name of a shipped experiment. Try: statrl sweep cliff_alpha --quick
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for command in (

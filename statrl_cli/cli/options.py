@@ -116,6 +116,16 @@ def load_specs(
                 yield spec
 
 
+def folders_of(name: str) -> tuple[Path, Path, Path]:
+    """For a spec's real results, its trials, and its quick trials if the others hold a full run."""
+    return RESULTS / name, RESULTS / "scratch" / name, RESULTS / "scratch" / f"{name}.quick"
+
+
 def folder_for(spec: "Spec", out: Path | None, trial: bool = False) -> Path:
-    """Results that differ from the spec as written never replace the real ones."""
-    return out or (RESULTS / spec.name if spec.as_written and not trial else RESULTS / "scratch" / spec.name)
+    """Results that differ from the spec as written never replace the real ones, nor quick ones full ones."""
+    from statrl_cli.results.folder import holds_full_results
+
+    real, scratch, quick = folders_of(spec.name)
+    if out or (spec.as_written and not trial):
+        return out or real
+    return quick if spec.quick and holds_full_results(scratch) else scratch

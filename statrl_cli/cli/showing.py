@@ -10,6 +10,7 @@ from statrl_cli.core.errors import InputError
 
 if TYPE_CHECKING:
     from statrl_cli.results.results import Results
+    from statrl_cli.spec.spec import Spec
 
 
 def _stored(given: str) -> tuple["Results", Path]:
@@ -17,21 +18,85 @@ def _stored(given: str) -> tuple["Results", Path]:
     from dataclasses import replace
 
     from statrl_cli.core.catalogue import experiments, spec_path
-    from statrl_cli.results.folder import MANIFEST, read_results
+    from statrl_cli.results.folder import read_results, settled, spec_of
     from statrl_cli.spec.yaml_text import read_spec_file
 
-    if (Path(given) / MANIFEST).exists() or (Path(given).is_dir() and given not in experiments()):
-        return read_results(given), Path(given)
+    folder = Path(given)
+    if settled(folder) or (folder.is_dir() and given not in experiments()):
+        results = read_results(folder)
+        if path := spec_of(folder, results.manifest):
+            _say_if_changed(results, folder, path)
+        return results, folder
     path = spec_path(given)
-    folder, scratch = options.RESULTS / path.stem, options.RESULTS / "scratch" / path.stem
-    folder = scratch if scratch.is_dir() and not folder.is_dir() else folder
+    folder = _folder_of(path)
     results, written = read_results(folder), read_spec_file(path, given).data
+    _say_if_changed(results, folder, path)
     if isinstance(written, dict) and not results.manifest["command"].startswith("statrl run"):
         spec = results.spec | {key: written.get(key) for key in ("title", "description", "source", "figures")}
         results = replace(
             results, manifest={**results.manifest, "spec": {k: v for k, v in spec.items() if v is not None}}
         )
     return results, folder
+
+
+def _folder_of(path: Path) -> Path:
+    """Where this spec's results are. A spec that has moved is known by its content."""
+    from statrl_cli.results.folder import origin_of, settled, spec_of
+    from statrl_cli.results.staleness import changes
+
+    places = options.folders_of(path.stem)
+    stored = {folder: manifest for folder in places if (manifest := settled(folder))}
+    for folder, manifest in stored.items():
+        maker, same_origin = spec_of(folder, manifest), manifest.get("origin") == origin_of(path, folder)
+        if maker == path.resolve() if maker else same_origin or not changes(manifest, path):
+            return folder
+    for folder, manifest in stored.items():
+        maker = spec_of(folder, manifest)
+        raise InputError(
+            f"{folder} holds the results of another spec{f', {maker}' if maker else ''}; sweep {path} first, "
+            "or name a results folder"
+        )
+    return places[0]
+
+
+def _say_if_changed(results: "Results", folder: Path, path: Path) -> None:
+    from statrl_cli.cli.terminal import note
+    from statrl_cli.results.staleness import changes
+
+    try:
+        changed = ", ".join(changes(results.manifest, path))
+    except InputError:  # the tables need no spec
+        changed = "it cannot be read"
+    if changed:
+        note(f"{path.name} has changed since the run in {folder} ({changed}); these are the earlier numbers")
+
+
+def _with_each_run(spec: "Spec", out: Path | None, **how: Any) -> "Results":
+    """Stored results if they are this very spec's and have each run's score, or else fresh ones."""
+    from statrl_cli.cli.simulating import simulate
+    from statrl_cli.cli.terminal import note
+    from statrl_cli.core import sources
+    from statrl_cli.results.folder import read_results, settled
+
+    files = {name: file.digest for name, file in spec.files.items()}
+    wanted = {
+        "spec": spec.written,
+        "quick": spec.quick,
+        "files": files,
+        "code": sources.code_digest(),
+        "failures": [],
+    }
+    # Only building a plugin's parts shows whether the data that they read has changed.
+    for folder in () if sources.user_code else [out] if out else options.folders_of(spec.name):
+        stored = settled(folder)
+        whole = "runs" in stored.get("tables", {}) and not stored["command"].startswith("statrl run")
+        if whole and wanted.items() <= stored.items():
+            note(f"{spec.name}: 0 runs computed; the scores are those in {folder}")
+            return read_results(folder)
+    results = simulate(spec, options.folder_for(spec, out, trial=True), per_run=True, comparison=True, **how)
+    if out and not results.manifest["failures"] and settled(out).get("comparison") is None:
+        note(f"{out} holds a sweep's results, which are left as they were")
+    return results
 
 
 @click.command()
@@ -84,16 +149,14 @@ def compare(
     runs and scored on the others. Runs that a sweep has finished are reused. SPEC may also be a results folder
     written with --per-run.
     """
-    from statrl_cli.cli.simulating import simulate
     from statrl_cli.cli.terminal import say, show_table
     from statrl_cli.results import compare as comparing
-    from statrl_cli.results.folder import MANIFEST, read_results
+    from statrl_cli.results.folder import read_results, settled
 
-    if (Path(spec) / MANIFEST).exists():
+    if settled(Path(spec)):
         results = read_results(spec)
     else:
-        loaded = next(options.load_specs((spec,), settings, quick))
-        results = simulate(loaded, options.folder_for(loaded, out, trial=True), per_run=True, **how)
+        results = _with_each_run(next(options.load_specs((spec,), settings, quick)), out, **how)
     if results.manifest["failures"]:
         raise SystemExit(1)
     swept = set(results.keys) - {"agent", "regime"}
@@ -125,14 +188,17 @@ def report(given: tuple[str, ...], out: Path) -> None:
     from statrl_cli.cli.terminal import say
     from statrl_cli.core import storage
     from statrl_cli.report.page import report
-    from statrl_cli.results.folder import MANIFEST, writing
+    from statrl_cli.results import ownership
+    from statrl_cli.results.folder import settled
 
+    with storage.writing(out):
+        ownership.refuse_to_replace(out.parent, [out.name], [out.name] * ownership.is_our_page(out))
     names = [
         each
         for name in given
-        for each in sorted(str(path.parent) for path in Path(name).glob(f"*/{MANIFEST}")) or [name]
+        for each in sorted(str(folder) for folder in Path(name).glob("*/") if settled(folder)) or [name]
     ]
     page = report([_stored(name)[0] for name in names])
-    with writing(out):
-        storage.write_whole(out, page.encode())
+    with storage.writing(out):
+        storage.write_whole(out, ownership.sealed_page(page.encode()))
     say(out)

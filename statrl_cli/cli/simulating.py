@@ -1,6 +1,5 @@
 """The commands that simulate."""
 
-import contextlib
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statrl_cli.cli import options
-from statrl_cli.core.errors import InputError
+from statrl_cli.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from statrl_cli.results.results import Results
@@ -76,28 +75,44 @@ def _summarise(results: "Results") -> None:
 def _sweep(
     specs: list["Spec"], out: Path | None, dry_run: bool, formats: list[str], style: str, **how: Any
 ) -> None:
-    from statrl_cli.cli.terminal import say
-
     if out and len(specs) > 1:
         raise InputError("--out is one folder, so it takes one spec")
-    failed = False
-    for spec in specs:
-        if dry_run:
+    if dry_run:
+        for spec in specs:
             _describe(spec)
-            continue
-        folder = options.folder_for(spec, out)
-        results = simulate(spec, folder, **how)
-        failed |= bool(results.manifest["failures"])
-        if results.tables:
-            from statrl_cli.api.drawing import save_figures
-
-            _summarise(results)
-            with contextlib.suppress(InputError) if results.manifest["failures"] else spec.source.blamed():
-                figures = save_figures(results, folder, formats, style)
-                names = [*(f"{name}.csv" for name in results.tables), *(path.name for path in figures)]
-                say(f"Wrote {folder}: {', '.join(names)}")
-    if failed:
+        return
+    finished = [_sweep_into(options.folder_for(spec, out), spec, formats, style, **how) for spec in specs]
+    if not all(finished):
         raise SystemExit(1)
+
+
+def _sweep_into(folder: Path, spec: "Spec", formats: list[str], style: str, **how: Any) -> bool:
+    """Whether every configuration finished. A figure that cannot be drawn does not cost the tables."""
+    from statrl_cli.cli.terminal import say
+
+    drawn: dict[str, bytes] = {}
+    faults: list[Exception] = []
+
+    def figures(results: "Results") -> dict[str, bytes]:
+        from statrl_cli.figures.draw import render
+
+        try:
+            with spec.source.blamed():
+                drawn.update(render(results, formats, style))
+        except Exception as error:
+            faults.append(error)
+        return drawn
+
+    results = simulate(spec, folder, figures=figures, **how)
+    if results.tables:
+        _summarise(results)
+        say(f"Wrote {folder}: {', '.join([*(f'{name}.csv' for name in results.tables), *drawn])}")
+    if faults and not results.manifest["failures"]:
+        cause, kept = faults[0], "the new tables are written, without figures; `statrl plot` draws them"
+        if isinstance(cause, InputError):
+            raise InputError(f"{cause}; {kept}") from cause
+        raise RunError(f"cannot draw a figure: {type(cause).__name__}: {cause}; {kept}") from cause
+    return not results.manifest["failures"]
 
 
 @click.command()
@@ -166,16 +181,15 @@ def collect(env: str, policy: str, out: Path | None, **amounts: Any) -> None:
     from statrl_cli.cli.terminal import note
     from statrl_cli.core import storage
     from statrl_cli.results.csv import as_csv
-    from statrl_cli.results.folder import writing
     from statrl_cli.spec.yaml_text import read_yaml
 
-    if out and out.exists():
+    if out and (out.exists() or out.is_symlink()):
         raise InputError(f"{out} exists; delete it or choose another name")
     log = collect(read_yaml(env.encode(), "ENV").data, read_yaml(policy.encode(), "--policy").data, **amounts)
     content = as_csv(log, digits=None)
     if out is None:
         click.echo(content, nl=False)
         return
-    with writing(out):
+    with storage.writing(out):
         storage.write_whole(out, gzip.compress(content, mtime=0) if out.suffix == ".gz" else content)
     note(f"Wrote {out}: {len(log):,} rows, {log['episode'].nunique():,} episodes")

@@ -22,8 +22,7 @@ from statrl_cli.core.errors import InputError, unknown
 def new(name: str, source: str) -> None:
     """Write NAME.yaml and its side files, to start from."""
     from statrl_cli.cli.terminal import say
-    from statrl_cli.core import catalogue, storage
-    from statrl_cli.results.folder import writing
+    from statrl_cli.core import catalogue, storage, swap
 
     target = Path(name.removesuffix(".yaml") + ".yaml")
     if not re.fullmatch(r"\w[\w.-]*", target.stem):
@@ -37,13 +36,12 @@ def new(name: str, source: str) -> None:
         if (known[source].parent / side).is_file():
             renamed = f"{target.stem}_{Path(side).name}"
             files[renamed], text = (known[source].parent / side).read_bytes(), text.replace(side, renamed)
-    files = {target.name: text.replace("NAME.yaml", target.name).encode(), **files}
-    for file in files:
-        if target.with_name(file).exists():
-            raise InputError(f"{target.with_name(file)} exists; choose another name")
-    with writing(target.parent):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with storage.staged(target.parent, files) as commit:
-            commit()
+    files[target.name] = text.replace("NAME.yaml", target.name).encode()  # last, so that it is never alone
+    with storage.writing(target.parent, "nothing was replaced, and the same command starts again"):
+        swap.undo(target.parent)
+        for path in map(target.with_name, reversed(files)):
+            if path.exists() or path.is_symlink():
+                raise InputError(f"{path} exists; choose another name")
+        swap.swap(target.parent, files)
     plugins = "".join(f" --plugin {target.with_name(file)}" for file in files if file.endswith(".py"))
-    say(f"Wrote {', '.join(files)}. Run it with:\n  statrl sweep {target}{plugins}")
+    say(f"Wrote {', '.join(reversed(files))}. Run it with:\n  statrl sweep {target}{plugins}")

@@ -4,20 +4,22 @@ import hashlib
 import importlib.util
 import linecache
 import sys
-import sysconfig
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 import cloudpickle
 
 from statrl_cli.core import registry, sources
 from statrl_cli.core.catalogue import load_components
 from statrl_cli.core.errors import InputError
+from statrl_cli.core.fingerprint import fingerprint, is_local
+from statrl_cli.core.storage import content_digest
 
 _PREFIX = "statrl_plugin_"
 _plugin_sources: dict[str, tuple[str, bytes]] = {}
+_installed: list["Bundle"] = []  # the last one, in a worker
 
 
 def users_line(error: BaseException) -> str:
@@ -29,14 +31,13 @@ def users_line(error: BaseException) -> str:
 
 
 def _unload(name: str) -> None:
-    _plugin_sources.pop(name, None)
-    sys.modules.pop(name, None)
+    _installed.clear()
+    if _plugin_sources.pop(name, None):
+        del sys.modules[name]
     registry.unregister(name)
 
 
 def _execute(name: str, file: str, source: bytes) -> None:
-    if _plugin_sources.get(name) == (file, source):
-        return
     _unload(name)
     module = sys.modules[name] = ModuleType(name)
     module.__file__, _plugin_sources[name] = file, (file, source)
@@ -56,7 +57,7 @@ def _execute(name: str, file: str, source: bytes) -> None:
 
 
 def load_plugin(path: str | Path) -> None:
-    """Run a file that registers agents, environments or features."""
+    """Run a file that registers agents, environments or features. Loading it again runs it again."""
     load_components()
     try:
         source = Path(path).read_bytes()
@@ -73,50 +74,61 @@ class Bundle:
     files: dict[str, tuple[str, bytes]]
     others: bytes  # components defined in a notebook or in an imported module
     digests: dict[str, str]
+    built: str = ""  # a digest of what the builders make, which may rest on data that they read
 
     def install(self) -> None:
         load_components()
-        for name in _plugin_sources.keys() - self.files.keys():  # an earlier sweep's, on a cluster's worker
+        if _installed == [self]:
+            return
+        # An earlier sweep's, on a cluster's worker
+        for name in {*_plugin_sources, *(component.builder.__module__ for component in _users_components())}:
             _unload(name)
         for name, (file, source) in self.files.items():
             _execute(name, file, source)
-        if sources.user_code != self.digests:
-            for component in cloudpickle.loads(self.others):
-                registry.components[component.kind][component.name] = component
-            sources.set_user_code(self.digests)
+        for component in cloudpickle.loads(self.others):
+            registry.components[component.kind][component.name] = component
+        sources.set_user_code(self.digests)
+        sources.forget()
+        _installed[:] = [self]
 
 
-def _local_modules() -> dict[str, str]:
-    """The imported files that are neither installed libraries nor ours; users' parts may call any of them."""
-    installed = (
-        *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-        str(sources.PACKAGE),
+def _users_components() -> list[registry.Component]:
+    return [each for kind in registry.components.values() for each in kind.values() if not each.ours]
+
+
+def users_fingerprint(value: object) -> str:
+    """A package that registers components is the user's code, wherever it is installed."""
+    return fingerprint(value, {each.builder.__module__.partition(".")[0] for each in _users_components()})
+
+
+def _defined_in(plugin: str) -> list[object]:
+    defined = (
+        value for value in vars(sys.modules[plugin]).values() if isinstance(value, type | FunctionType)
     )
-    files = {name: getattr(module, "__file__", None) or "" for name, module in list(sys.modules.items())}
-    local = {
-        name: file for name, file in files.items() if file.endswith(".py") and not file.startswith(installed)
-    }
-    return {name: file for name, file in local.items() if not name.startswith((_PREFIX, "__"))}
+    return [value for value in defined if value.__module__ == plugin]
 
 
 def bundle() -> Bundle:
     """Also records the digests of users' code, on which the keys of kernels and chunks depend."""
-    components = [component for kind in registry.components.values() for component in kind.values()]
+    components = _users_components()
     others = [
         registry.Component(component.kind, component.name, component.builder)
         for component in components
-        if not component.builder.__module__.startswith(("statrl_cli.", _PREFIX))
+        if component.builder.__module__ not in _plugin_sources
     ]
-    pickled = cloudpickle.dumps(others)
-    texts = {name: source for name, (_, source) in _plugin_sources.items()} | (
-        {"": pickled} if others else {}
-    )
-    digests = {name: hashlib.sha256(text).hexdigest() for name, text in texts.items()}
-    for name, file in _local_modules().items() if texts else ():
-        # A module edited since it was imported still runs its old code, until a reload gives it a new spec.
-        spec = sys.modules[name].__spec__
-        if not hasattr(spec, "statrl_digest") and spec and Path(file).is_file():
-            spec.statrl_digest = hashlib.sha256(Path(file).read_bytes()).hexdigest()  # type: ignore[attr-defined]
-        digests[name] = getattr(spec, "statrl_digest", "")
+    digests = {name: content_digest(source) for name, (_, source) in _plugin_sources.items()}
+    if digests or components:
+        named = sorted(components, key=lambda component: (component.kind, component.name))
+        digests[""] = users_fingerprint([named, *map(_defined_in, _plugin_sources)])
+        for name in [
+            name for name in list(sys.modules) if is_local(name) and not name.startswith((_PREFIX, "__"))
+        ]:
+            # A module edited since it was imported still runs its old code, until a reload gives it a new spec.
+            spec, file = sys.modules[name].__spec__, Path(sys.modules[name].__file__ or "")
+            if spec and file.is_file():
+                if "statrl_digest" not in vars(spec):
+                    vars(spec)["statrl_digest"] = content_digest(file.read_bytes())
+                digests[name] = vars(spec)["statrl_digest"]
+        sources.forget()  # a builder may read data that have changed since it last ran
     sources.set_user_code(digests)
-    return Bundle(dict(_plugin_sources), pickled, digests)
+    return Bundle(dict(_plugin_sources), cloudpickle.dumps(others), digests)

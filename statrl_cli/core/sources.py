@@ -10,6 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from statrl_cli.core.storage import content_digest
+
 PACKAGE = Path(__file__).parent.parent
 _PRESENTATION = {"cli", "figures", "report", "results", "starters", "experiments"}
 
@@ -21,8 +23,12 @@ def set_user_code(digests: dict[str, str]) -> None:
     if digests != user_code:
         user_code.clear()
         user_code.update(digests)
-        for forget in forgetters:
-            forget()
+        forget()
+
+
+def forget() -> None:
+    for forgetter in forgetters:
+        forgetter()
 
 
 def digest(*things: Any) -> str:
@@ -33,7 +39,7 @@ def digest(*things: Any) -> str:
 def package_digest() -> str:
     files = {path.relative_to(PACKAGE).parts: path for path in PACKAGE.rglob("*.py")}
     simulating = sorted(parts for parts in files if parts[0] not in _PRESENTATION)
-    return digest([hashlib.sha256(files[parts].read_bytes()).hexdigest() for parts in simulating])
+    return digest([content_digest(files[parts].read_bytes()) for parts in simulating])
 
 
 @functools.cache

@@ -3,34 +3,50 @@
 import contextlib
 import hashlib
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+
+import filelock
+
+from statrl_cli.core.errors import RunError
 
 TEMPORARY_SUFFIX = ".part"
 
 
 @contextlib.contextmanager
-def staged(folder: Path, files: dict[str, bytes]) -> Iterator[Callable[[], None]]:
-    """Write the files under temporary names, and give the function that puts them in place, in order."""
-    waiting = {name: folder / f".{uuid.uuid4().hex}{TEMPORARY_SUFFIX}" for name in files}
-
-    def commit() -> None:
-        for name in files:
-            waiting[name].replace(folder / name)
-            del waiting[name]
-
+def writing(place: Path, state: str = "nothing was written") -> Iterator[None]:
     try:
-        for name, content in files.items():
-            waiting[name].write_bytes(content)
-        yield commit
-    finally:
-        for temporary in waiting.values():
-            temporary.unlink(missing_ok=True)
+        yield
+    except OSError as error:
+        raise RunError(f"cannot write to {place}: {error.strerror or error}; {state}") from error
+
+
+def content_digest(content: bytes) -> str:
+    """The same after Git has changed a file's line endings for Windows."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def locked(path: Path, patience: float = 0) -> filelock.AcquireReturnProxy:
+    """Raises TimeoutError if another process holds the lock for longer than so many seconds."""
+    try:
+        return filelock.FileLock(path, fallback_to_soft=False).acquire(patience)
+    except TimeoutError:
+        raise
+    except (
+        OSError
+    ):  # some cluster file systems have no flock; filelock's own fallback knows only one of their errors
+        return filelock.SoftFileLock(path.with_suffix(".pid")).acquire(patience)
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    with staged(path.parent, {path.name: content}) as commit:
-        commit()
+    temporary = path.with_name(f".{uuid.uuid4().hex}{TEMPORARY_SUFFIX}")
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        raise
 
 
 def write_sealed(path: Path, content: bytes) -> None:

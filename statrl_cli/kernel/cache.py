@@ -14,7 +14,7 @@ import numba
 import numpy as np
 import platformdirs
 
-from statrl_cli.core import sources, storage
+from statrl_cli.core import plugins, sources, storage
 from statrl_cli.kernel import compiler
 from statrl_cli.kernel.diagnosis import explain
 from statrl_cli.kernel.part import Fixed, leaves, map_leaves
@@ -87,10 +87,9 @@ class Kernel:
     def _code(self, layout: Any, args: tuple[Any, ...]) -> bytes:
         modules = {self.function.__module__, *re.findall(r"<class '([^']+)\.", repr(layout))}
         ours = all(module.startswith(("statrl_cli.", "numpy")) for module in modules)
-        code_digest = (
-            sources.package_digest() if ours else sources.code_digest()
-        )  # a plugin's edit spares ours
-        identity = (self.function.__module__, repr(layout), code_digest)
+        # A plugin's edit spares ours. The globals that its methods use are compiled in, as they are here and now.
+        users = () if ours else (sources.code_digest(), plugins.users_fingerprint((self.function, layout)))
+        identity = (self.function.__module__, repr(layout), sources.package_digest(), *users)
         name = f"{self.function.__name__}_{sources.digest(identity, compiler.machine(), sys.version)}"
         path = cache_folder() / f"{name}.kernel"
         code = storage.read_sealed(path)

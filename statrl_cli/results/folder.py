@@ -1,4 +1,4 @@
-"""The results folder. It holds one experiment, and is never left half written over an earlier one."""
+"""The results folder. It holds one experiment's old results or its new ones, whole."""
 
 import contextlib
 import json
@@ -7,34 +7,25 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from statrl_cli.core import storage
+from statrl_cli.core import catalogue, storage, swap
 from statrl_cli.core.errors import InputError, RunError
 from statrl_cli.results.csv import as_csv, read_csv, text_columns
 from statrl_cli.results.migration import migrated
+from statrl_cli.results.ownership import (
+    CHUNKS,
+    FIGURE_LIST,
+    MANIFEST,
+    json_at,
+    manifest_in,
+    our_files,
+    refuse_to_replace,
+)
 from statrl_cli.results.results import Results
 
 FORMAT_VERSION = 1
-MANIFEST, CHUNKS = "manifest.json", ".chunks"
-_OWNER, _WRITTEN = "owner.json", "written.json"
-
-
-@contextlib.contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(
-            f"cannot write to {folder}: {error.strerror or error}; earlier results are untouched"
-        ) from error
-
-
-def _json_at(path: Path) -> dict[str, Any]:
-    with contextlib.suppress(OSError, ValueError):
-        if isinstance(content := json.loads(path.read_bytes()), dict):
-            return content
-    return {}
+READING_PATIENCE_SECONDS = 10
+_OWNER = "owner.json"
+_ELSEWHERE = "; choose another folder with --out"
 
 
 def _json(content: Any) -> bytes:
@@ -42,90 +33,130 @@ def _json(content: Any) -> bytes:
 
 
 def origin_of(spec_path: Path | None, folder: Path) -> str | None:
-    return spec_path and Path(os.path.relpath(spec_path.resolve(), folder.resolve())).as_posix()  # type: ignore[return-value]
+    """The way from the folder to the spec. One that is installed with statrl has none."""
+    if spec_path is None or (path := spec_path.resolve()).is_relative_to(catalogue.PACKAGE):
+        return None
+    try:
+        return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path.as_posix()
 
 
-def _refuse_if_anothers(folder: Path, name: str, origin: str | None) -> None:
-    manifest = _json_at(folder / MANIFEST)
-    owner = manifest if "format_version" in manifest else _json_at(folder / CHUNKS / _OWNER)
-    held = [path.name for path in folder.glob("[!.]*")]
-    elsewhere = "; choose another folder with --out"
-    if not held:
-        return
-    if not owner:
-        raise InputError(f"{folder} holds files that are not statrl's results, such as {held[0]}{elsewhere}")
-    if owner.get("name") != name:
-        raise InputError(f"{folder} holds the results of {owner.get('name')}{elsewhere}")
-    other = owner.get("origin")
-    if other and other != origin and (folder / other).is_file():
-        raise InputError(
-            f"{folder} holds the results of another spec, {os.path.normpath(folder / other)}{elsewhere}"
-        )
-    if manifest.get("format_version", 1) > FORMAT_VERSION:
-        raise InputError(f"{folder} was written by a newer statrl{elsewhere}")
+def spec_of(folder: Path, manifest: dict[str, Any]) -> Path | None:
+    """The spec that made these results, if it is still there."""
+    path = (folder / (manifest.get("origin") or "")).resolve()
+    return path if path.is_file() else None
 
 
 @contextlib.contextmanager
-def claimed(folder: Path, name: str, origin: str | None, fresh: bool = False) -> Iterator[Path]:
-    """Hold the folder against other processes, and give the place for its checkpoints."""
+def _held(folder: Path, patience: float = 0) -> Iterator[None]:
+    """Keep other processes out, undo what a killed one left half done, and say how a failure leaves things."""
+    try:
+        (folder / CHUNKS).mkdir(parents=True, exist_ok=True)
+        try:
+            lock = storage.locked(folder / CHUNKS / "lock", patience)
+        except TimeoutError:
+            marker = folder / CHUNKS / "lock.pid"  # without flock, another machine's outlives its process
+            stale = f"; if none is, delete {marker}" if marker.exists() else ""
+            raise InputError(
+                f"another statrl is writing to {folder}; wait for it, or use --out{stale}"
+            ) from None
+        with lock:
+            swap.undo(folder)
+            yield
+    except OSError as error:
+        state = (
+            f"the earlier results are safe in {folder / swap.SWAP}, and the next command puts them back"
+            if swap.unfinished(folder)
+            else "earlier results are untouched"
+        )
+        raise RunError(f"cannot write to {folder}: {error.strerror or error}; {state}") from error
+
+
+def settled(folder: Path) -> dict[str, Any]:
+    """The folder's manifest, if any, once no write to it is half done."""
+    if swap.unfinished(folder):
+        with _held(folder, READING_PATIENCE_SECONDS):
+            pass
+    return manifest_in(folder)
+
+
+def holds_full_results(folder: Path) -> bool:
+    manifest = settled(folder)
+    return bool(manifest) and not manifest.get("quick")
+
+
+def _refuse_if_anothers(folder: Path, name: str, spec_path: Path | None) -> None:
+    manifest = json_at(folder / MANIFEST)
+    owner = manifest if "format_version" in manifest else json_at(folder / CHUNKS / _OWNER)
+    held = [path.name for path in folder.glob("[!.]*")]
+    if not held:
+        return
+    if not owner:
+        raise InputError(f"{folder} holds files that are not statrl's results, such as {held[0]}{_ELSEWHERE}")
+    if owner.get("name") != name:
+        raise InputError(f"{folder} holds the results of {owner.get('name')}{_ELSEWHERE}")
+    if (other := spec_of(folder, owner)) and not (spec_path and other == spec_path.resolve()):
+        raise InputError(f"{folder} holds the results of another spec, {other}{_ELSEWHERE}")
+    if manifest.get("format_version", 1) > FORMAT_VERSION:
+        raise InputError(f"{folder} was written by a newer statrl{_ELSEWHERE}")
+
+
+@contextlib.contextmanager
+def claimed(folder: Path, name: str, spec_path: Path | None) -> Iterator[None]:
+    """Hold the folder for this spec's results."""
     if folder.is_file():
         raise InputError(f"{folder} is a file, not a folder")
-    _refuse_if_anothers(folder, name, origin)
-    chunks = folder / CHUNKS
-    with writing(folder):
-        chunks.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = filelock.FileLock(chunks / "lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another statrl is writing to {folder}; wait for it, or use --out") from None
-        with lock:
-            leftovers = [
-                path for place in (folder, chunks) for path in place.glob(f".*{storage.TEMPORARY_SUFFIX}")
-            ]
-            for path in [*leftovers, *(chunks.glob("*.chunk") if fresh else ())]:
-                path.unlink()
-            storage.write_whole(chunks / _OWNER, _json({"name": name, "origin": origin}))
-            yield chunks
+    settled(folder)
+    _refuse_if_anothers(folder, name, spec_path)
+    with _held(folder):
+        for path in (folder / CHUNKS).glob(f".*{storage.TEMPORARY_SUFFIX}"):
+            path.unlink()
+        owner = {"name": name, "origin": origin_of(spec_path, folder)}
+        storage.write_whole(folder / CHUNKS / _OWNER, _json(owner))
+        yield
 
 
-def _our_files(folder: Path) -> set[str]:
-    """What we wrote here before: the manifest's tables, and the figures that we noted."""
-    tables = {f"{name}.csv" for name in _json_at(folder / MANIFEST).get("tables", {})}
-    return tables | set(_json_at(folder / CHUNKS / _WRITTEN).get("files", []))
+def check_room(folder: Path, tables: list[str], quick: bool) -> None:
+    """Refuse now, and not after the runs, if results with these tables could not be written."""
+    if quick and holds_full_results(folder):
+        raise InputError(f"{folder} holds a full run's results, which --quick never replaces{_ELSEWHERE}")
+    ours = [*our_files(folder), *[MANIFEST] * bool(manifest_in(folder))]
+    refuse_to_replace(folder, [MANIFEST, *(f"{name}.csv" for name in tables)], ours)
 
 
-def write_tables(folder: Path, results: Results) -> None:
-    """Replaces the earlier results, figures included, and touches no file of the user's."""
-    manifest = {
-        **results.manifest,
-        "tables": {name: {"text": text_columns(table)} for name, table in results.tables.items()},
-    }
-    files = {f"{name}.csv": as_csv(table) for name, table in results.tables.items()} | {
-        MANIFEST: _json(manifest)
-    }
-    old = _our_files(folder)
-    with storage.staged(folder, files) as commit:
-        storage.write_whole(folder / CHUNKS / _WRITTEN, _json({"files": sorted(old | set(files))}))
-        for path in folder.iterdir():
-            if path.name == MANIFEST or path.name in old - set(files):
-                path.unlink()
-        commit()
+def _replace(folder: Path, files: dict[str, bytes], listing: str, facts: dict[str, Any], keep: bool) -> None:
+    """Swap the files in, with the list of all that are ours. The list leaves first, and comes last."""
+    ours = our_files(folder)
+    digests = {name: storage.content_digest(content) for name, content in files.items()}
+    listed = [listing] * bool(manifest_in(folder) if listing == MANIFEST else (folder / listing).exists())
+    refuse_to_replace(folder, [*files, listing], [*ours, *listed])
+    written = dict(sorted(((ours if keep else {}) | digests).items()))
+    leaving = [name for name in ours if name in files or not keep]
+    swap.swap(folder, files | {listing: _json({**facts, "written": written})}, [*listed, *leaving])
 
 
-def write_figures(folder: Path, files: dict[str, bytes]) -> None:
-    (folder / CHUNKS).mkdir(parents=True, exist_ok=True)
-    with storage.staged(folder, files) as commit:
-        storage.write_whole(
-            folder / CHUNKS / _WRITTEN, _json({"files": sorted(_our_files(folder) | set(files))})
-        )
-        commit()
+def write_results(folder: Path, results: Results, figures: dict[str, bytes]) -> None:
+    """In a claimed folder, replace the earlier tables and figures."""
+    tables = {name: {"text": text_columns(table)} for name, table in results.tables.items()}
+    files = {f"{name}.csv": as_csv(table) for name, table in results.tables.items()}
+    _replace(folder, files | figures, MANIFEST, {**results.manifest, "tables": tables}, keep=False)
+
+
+def write_figures(folder: Path, results: Results, figures: dict[str, bytes]) -> None:
+    """Add figures to a folder, in the place of those of their names that we drew before."""
+    with _held(folder):
+        manifest, shown = manifest_in(folder), json.loads(_json(results.manifest))
+        same = all(manifest.get(key) == shown.get(key) for key in ("name", "resolved", "overrides", "quick"))
+        if manifest and not same and figures.keys() & our_files(folder).keys():
+            raise InputError(f"{folder} holds other results, with figures of their own{_ELSEWHERE}")
+        _replace(folder, figures, MANIFEST if manifest else FIGURE_LIST, manifest, keep=True)
 
 
 def read_results(folder: str | Path) -> Results:
     """The results that a sweep wrote to this folder."""
     folder = Path(folder)
-    manifest = _json_at(folder / MANIFEST)
-    if not {"format_version", "name", "spec", "keys", "time", "tables"} <= manifest.keys():
+    if not (manifest := settled(folder)):
         raise InputError(f"{folder} holds no finished results; `statrl sweep` makes them")
     if manifest["format_version"] != FORMAT_VERSION:
         raise InputError(
@@ -137,7 +168,8 @@ def read_results(folder: str | Path) -> Results:
         try:
             tables[name] = read_csv(path, about["text"], manifest["keys"])
         except (OSError, ValueError, KeyError) as error:
-            raise InputError(
-                f"cannot read {path}: {getattr(error, 'strerror', None) or error}; `statrl sweep` writes it anew"
-            ) from error
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise InputError(f"cannot read {path}: {cause}; `statrl sweep` writes it anew") from error
+    if settled(folder) != manifest:  # a sweep finished meanwhile
+        return read_results(folder)
     return Results(tables, migrated(manifest))

@@ -58,6 +58,7 @@ def manifest_of(
         "origin": origin,
         "command": _command(spec),
         "spec": spec.written,
+        **({"spec_before_overrides": spec.source.document.data} if spec.overrides else {}),
         "resolved": spec.resolved(),
         "overrides": spec.overrides,
         "quick": spec.quick,

@@ -1,14 +1,15 @@
 """Finished chunks on disk, named by all that decides their numbers."""
 
+import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from statrl_cli.core import sources, storage
+from statrl_cli.core import plugins, sources, storage
 from statrl_cli.runner.chunk import Chunk
-from statrl_cli.runner.plan import Plan
+from statrl_cli.runner.plan import Plan, build
 
 SUFFIX = ".chunk"
 
@@ -27,18 +28,30 @@ def _decode(content: bytes) -> Chunk:
     return chunk
 
 
+def built_digests(plans: Sequence[Plan]) -> dict[Plan, str]:
+    """Of the problems and learners that are built. A user's builder may read what no spec names."""
+    problems: dict[object, str] = {}
+    digests = {}
+    for plan in plans if sources.user_code else ():
+        context, learner = build(plan.configuration)
+        if (choice := plan.configuration.problem) not in problems:
+            problems[choice] = plugins.users_fingerprint(context.problem)
+        digests[plan] = sources.digest(problems[choice], plugins.users_fingerprint(learner))[:16]
+    return digests
+
+
 class Checkpoints:
     """Writes to the first folder, and reads from any. With no folder, nothing is kept."""
 
-    def __init__(self, folders: Sequence[Path] = ()) -> None:
-        self.folders = folders
+    def __init__(self, folders: Sequence[Path] = (), built: Mapping[Plan, str] | None = None) -> None:
+        self.folders, self._built = folders, built or {}
         self._code = sources.digest(sources.code_digest(), sources.library_versions())[:16]
         self._present = {
             path.name: path for folder in reversed(folders) for path in folder.glob(f"*{SUFFIX}")
         }
 
     def _name(self, plan: Plan, runs: range) -> str:
-        return f"{self._code}-{plan.key}-{runs.start}-{runs.stop}{SUFFIX}"
+        return f"{self._code}-{plan.key}{self._built.get(plan, '')}-{runs.start}-{runs.stop}{SUFFIX}"
 
     def load(self, plan: Plan, runs: range) -> Chunk | None:
         path = self._present.get(self._name(plan, runs)) if self._present else None
@@ -49,8 +62,13 @@ class Checkpoints:
         if self.folders:
             storage.write_sealed(self.folders[0] / self._name(plan, runs), _encode(chunk))
 
+    def drop_all(self) -> None:
+        for path in self.folders[0].glob(f"*{SUFFIX}"):
+            path.unlink()
+
     def drop_outdated(self) -> None:
-        """Delete what other code computed."""
+        """Delete what other code computed. One that stays does no harm."""
         for name, path in self._present.items():
             if path.parent == self.folders[0] and not name.startswith(self._code):
-                path.unlink(missing_ok=True)
+                with contextlib.suppress(OSError):
+                    path.unlink()

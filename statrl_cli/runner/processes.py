@@ -1,10 +1,13 @@
 """Worker processes, for chunks that hold the GIL."""
 
+import contextlib
+import multiprocessing
 import os
 import signal
 import threading
 import time
 from concurrent import futures
+from multiprocessing.connection import Connection
 
 from joblib.externals import loky
 
@@ -19,12 +22,12 @@ PATIENCE_SECONDS = 1.0  # about what starting a process costs
 POLL_SECONDS = 0.05
 
 
-def _follow(parent: int) -> None:
+def _follow(lifeline: Connection) -> None:
     """Leave Ctrl-C to the parent, and die with it, however it goes."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with contextlib.suppress(EOFError, OSError):  # the system closes the parent's end when it dies
+            lifeline.recv()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -39,6 +42,7 @@ class LocalWorkers:
         self._here, self._starting = threading.Lock(), threading.Lock()
         self._patient_until = time.monotonic() + PATIENCE_SECONDS
         self._pool: loky.ProcessPoolExecutor | None = None
+        self._lifeline: tuple[Connection, ...] = ()
 
     def compute(self, plan: Plan, runs: range) -> Chunk:
         if not plan.holds_gil:
@@ -50,8 +54,9 @@ class LocalWorkers:
                 self._here.release()
         with self._starting:
             if self._pool is None:
+                self._lifeline = multiprocessing.Pipe(duplex=False)
                 self._pool = loky.ProcessPoolExecutor(
-                    self.slots - 1, initializer=_follow, initargs=(os.getpid(),)
+                    self.slots - 1, initializer=_follow, initargs=self._lifeline[:1]
                 )
         try:
             future = self._pool.submit(compute_elsewhere, self._bundle, plan.configuration, runs, self._jit)

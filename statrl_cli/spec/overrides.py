@@ -69,7 +69,7 @@ def _agents_written_out(spec: dict[str, Any]) -> dict[str, Any]:
     return {label: written_out(AGENT, given)[1] for label, (given, _) in labelled(spec["agents"]).items()}
 
 
-def _holder(spec: dict[str, Any], place: KeyPath) -> Any:
+def _holder(spec: Any, place: KeyPath) -> Any:
     """The mapping that has the key at this place."""
     return functools.reduce(lambda mapping, key: mapping.setdefault(key, {}), place[:-1], spec)
 
@@ -157,7 +157,7 @@ def described(spec: dict[str, Any], expander: Expander) -> dict[str, Any]:
     for setting in expander.overrides.settings:
         if setting.place in expander.taken:
             holder = spec if len(setting.target) == 1 else spec.setdefault("params", {})
-            holder[setting.place[-1]] = setting.value
+            holder[str(setting.place[-1])] = setting.value
     return spec
 
 

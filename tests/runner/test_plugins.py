@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import pytest
 from lab import ROOT, column, command, sweep
 
 import statrl_cli as statrl
-from statrl_cli.core import registry
+from statrl_cli.core import plugins, registry
+from statrl_cli.core.fingerprint import fingerprint
 from statrl_cli.extend import (
     Context,
     Encoder,
@@ -94,8 +96,78 @@ def test_the_checker_catches_the_usual_mistakes(tmp_path, old, new, fault):
 def test_a_faulty_plugin_file_is_bad_input(tmp_path):
     with pytest.raises(statrl.InputError, match=r"rule.py, line 4: NameError"):
         with_rule(tmp_path, "seen = []", "seen = oops")
-    with pytest.raises(statrl.InputError, match="name 'sarsa' is taken"):
-        with_rule(tmp_path, "def mine", "def sarsa")
+
+
+def test_a_plugins_name_beats_a_shipped_one_until_it_gives_it_up(tmp_path):
+    def means():
+        spec = statrl.build({**CLIFF, "agents": ["sarsa", "q_learning"]})
+        return column(statrl.sweep(spec, tmp_path / "out", jobs=1)["summary"]).tolist()
+
+    sarsa, q_learning = means()
+    (tmp_path / "rule.py").write_text(RULE.replace("def mine", "def sarsa"))
+    statrl.load_plugin(tmp_path / "rule.py")
+    assert means() == [q_learning, q_learning]
+    with_rule(tmp_path)
+    assert means() == [sarsa, q_learning] != [q_learning, q_learning]
+
+
+def test_a_worker_follows_each_sweeps_claims_to_a_shipped_name(tmp_path):
+    bundles = [plugins.bundle()]
+    register("agent", "sarsa")(lambda context: None)
+    (tmp_path / "rule.py").write_text(RULE.replace("def mine", "def q_learning"))
+    statrl.load_plugin(tmp_path / "rule.py")
+    bundles.insert(0, plugins.bundle())
+    code = (
+        "import pickle, sys; from statrl_cli.core.registry import find\n"
+        "for bundle in pickle.load(sys.stdin.buffer):\n"
+        "    bundle.install(); print(find('agent', 'sarsa').ours, find('agent', 'q_learning').ours)"
+    )
+    worker = subprocess.run([sys.executable, "-c", code], input=pickle.dumps(bundles), capture_output=True)
+    assert worker.stdout.split() == [b"False", b"False", b"True", b"True"], worker.stderr
+
+
+READS = "float(open('bonus.txt').read())"
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"seen = []": f"BONUS = {READS}", "TARGET": "BONUS"},
+        {"np.zeros(3)": f"np.full(3, {READS})", "TARGET": "self.extra[0]"},
+    ],
+    ids=["a global", "a builder"],
+)
+def test_data_that_a_plugin_reads_are_never_stale(edits, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rule = RULE.replace("reward + self.gamma * self.q.values(next_state).best()", "TARGET")
+    for old, new in edits.items():
+        rule = rule.replace(old, new)
+    (tmp_path / "rule.py").write_text(rule)
+    found = []
+    for bonus in (1, 2, 2):
+        (tmp_path / "bonus.txt").write_text(str(bonus))
+        statrl.load_plugin("rule.py")
+        spec = {**CLIFF, "max_steps": 20, "agents": ["mine"], "params": {"alpha": 1}}
+        results = statrl.sweep(spec, "out", jobs=1)
+        found.append((results["values"]["value"].max(), results.computed_runs))
+    assert found == [(1, 5), (2, 5), (2, 0)]
+
+
+def test_a_fingerprint_covers_closures_and_defaults():
+    def made(captured, default):
+        return lambda given=default: captured[0] + given
+
+    prints = [fingerprint(made(np.array([a]), b)) for a, b in [(1, 1), (1, 1), (2, 1), (1, 2)]]
+    assert prints[0] == prints[1] and len(set(prints)) == 3
+
+
+def test_line_endings_do_not_change_a_plugins_digest(tmp_path):
+    digests = []
+    for ending in ("\n", "\r\n"):
+        (tmp_path / "rule.py").write_text(RULE, newline=ending)
+        statrl.load_plugin(tmp_path / "rule.py")
+        digests.append(plugins.bundle().digests)
+    assert digests[0] == digests[1]
 
 
 def test_parts_defined_in_a_notebook(tmp_path):
