@@ -24,9 +24,9 @@ class MdpFile:
     def __init__(self, file: InputFile, renames: tuple[tuple[str, str], ...]) -> None:
         header = find_header(file, REQUIRED, dict(renames))
         at, ends = {column: header.position(column) for column in REQUIRED}, header.find("terminated")
-        texts = [at["state"], at["action"], at["next_state"], *([] if ends is None else [ends])]
-        others = header.others([*at.values()]) if ends is None else []
-        self.table = table = Sheet(header, texts, [at["probability"], at["reward"]], others)
+        texts = [at["state"], at["action"], at["next_state"]]
+        keys, others = ([], header.others([*at.values()])) if ends is None else ([ends], [])
+        self.table = table = Sheet(header, texts, [at["probability"], at["reward"]], keys, others)
         self.states = states = table.labels(at["state"], at["next_state"])
         self.actions = actions = table.labels(at["action"])
         check_size(len(states) * len(actions), len(table))

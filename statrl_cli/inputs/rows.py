@@ -13,41 +13,36 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.inputs.header import Header, tidied
 
-SAMPLED_ROWS = 100  # they show how many empty cells trail a row
+SAMPLED_ROWS = 100  # they show how many empty cells trail a row, and which keys are digits
 UNREAD = "S1"  # unlike `usecols`, it lets pandas notice a row with too many cells
 
 
 @dataclass(frozen=True)
 class Texts:
-    """A code for each row, and the cells that they stand for, so that each cell is checked once."""
+    """A code for each row, and the distinct cells as they first appear, so that each is checked once."""
 
     codes: Array
     cells: list[str]
 
     def __getitem__(self, rows: Array) -> Self:
-        return type(self)(self.codes[rows], self.cells)
+        codes, kept = pd.factorize(self.codes[rows])
+        return type(self)(codes, [self.cells[code] for code in kept])
 
     def by_row(self, by_cell: Sequence[object], dtype: type) -> Array:
-        return np.array(by_cell, dtype)[self.codes]
+        return np.array(by_cell, dtype).take(self.codes)
 
     def where(self, test: Callable[[str], bool]) -> Array:
         return self.by_row([test(cell) for cell in self.cells], bool)
-
-    def in_order(self) -> list[str]:
-        """The cells that rows have, as they first appear."""
-        return [self.cells[code] for code in pd.unique(self.codes).tolist()]
 
 
 Column = Texts | Array
 
 
-def _column(read: pd.Series) -> Column:
-    if read.dtype.kind in "iuf":
-        return read.to_numpy(float)
+def _column(read: pd.Series, is_number: bool) -> Column:
+    if read.dtype.kind in ("iuf" if is_number else "iu"):
+        return read.to_numpy(float if is_number else None)
     codes, cells = pd.factorize(read.to_numpy())
-    return Texts(
-        codes.astype(np.int32), [*map(tidied, map(str, cells)), ""]
-    )  # the code of an empty cell is -1
+    return Texts(codes, [*map(tidied, map(str, cells)), ""])  # the code of an empty cell is -1
 
 
 def _ragged(header: Header, named: int, width: int) -> InputError:
@@ -61,12 +56,17 @@ def _ragged(header: Header, named: int, width: int) -> InputError:
     return InputError(f"{header.file_name}, line {line}: a quote is never closed")
 
 
-def read_columns(header: Header, texts: Sequence[int], numbers: Sequence[int]) -> dict[int, Column]:
-    """Columns by position. One of `numbers` comes as floats if its cells are all plain, and otherwise as text."""
+def read_columns(
+    header: Header, texts: Sequence[int], numbers: Sequence[int], keys: Sequence[int]
+) -> dict[int, Column]:
+    """Columns by position. `numbers` come as floats and `keys` as integers if all cells are plain, else as text."""
+    sample = [cells for _, cells in itertools.islice(header.records(), SAMPLED_ROWS)]
     named = header.others([])[-1] + 1
-    width = max([named, *(len(cells) for _, cells in itertools.islice(header.records(), SAMPLED_ROWS))])
-    spare, inferred = range(named, width), set(numbers if header.usual_mark == "." else ())
-    kinds = dict.fromkeys(range(width), UNREAD) | dict.fromkeys([*texts, *numbers, *spare], object)
+    width = max([named, *map(len, sample)])
+    spare, used = range(named, width), [*texts, *numbers, *keys]
+    inferred = {k for k in keys if all(k < len(cells) and cells[k].isdigit() for cells in sample)}
+    inferred.update(numbers if header.usual_mark == "." else ())
+    kinds = dict.fromkeys(range(width), UNREAD) | dict.fromkeys([*used, *spare], object)
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             table = pd.read_csv(
@@ -82,4 +82,4 @@ def read_columns(header: Header, texts: Sequence[int], numbers: Sequence[int]) -
         raise _ragged(header, named, width) from error
     if any(tidied(cell) for k in spare for cell in table[k].dropna().unique()):
         raise _ragged(header, named, width)
-    return {k: _column(table.pop(k)) for k in [*texts, *numbers]}
+    return {k: _column(table.pop(k), k in numbers) for k in used}

@@ -35,26 +35,34 @@ def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> Array | bool:
 class Sheet:
     """The rows below a header, but for blank ones and the header again. Columns are given by position.
 
-    `others` are read as text too, only to see what they hold.
+    `keys` are flags and numbers of episodes, whose spelling is never shown. `others` are read as text too, only to see
+    what they hold.
     """
 
     def __init__(
-        self, header: Header, texts: Sequence[int], numbers: Sequence[int], others: Sequence[int] = ()
+        self,
+        header: Header,
+        texts: Sequence[int],
+        numbers: Sequence[int],
+        keys: Sequence[int] = (),
+        others: Sequence[int] = (),
     ) -> None:
-        self.header, self._used, self._others = header, (used := [*texts, *numbers]), others
+        self.header, self._used, self._others = header, (used := [*texts, *numbers, *keys]), others
         if len(set(used)) < len(used):
             raise header.error(f"the column '{header.names[max(used, key=used.count)]}' cannot serve twice")
         self._skipped = ([""] * len(used), [header.names[k] for k in used])
         if next(self._records(), None) is None:
             raise header.error("there are no rows below the header")
-        columns = read_columns(header, [*texts, *others], numbers)
+        columns = read_columns(header, [*texts, *others], numbers, keys)
         blank, repeated = (_rows_of([columns[k] for k in used], cells) for cells in self._skipped)
         kept = ~np.logical_or(blank, repeated)
         self._count = int(kept.sum())
         if not kept.all():
             columns = {k: column[kept] for k, column in columns.items()}
         self._texts = {
-            k: Texts(column.codes, [shortened(unguard(cell)) for cell in column.cells])
+            k: Texts(
+                column.codes, [unguard(cell if k in numbers else shortened(cell)) for cell in column.cells]
+            )
             for k, column in columns.items()
             if isinstance(column, Texts)
         }
@@ -132,6 +140,9 @@ class Sheet:
         return chances
 
     def _flag_codes(self, position: int) -> Array:
+        if position in self._numbers:
+            whole = self._numbers[position]
+            return (whole == 1) + np.uint8(_NO_FLAG) * ((whole < 0) | (whole > 1))
         column = self._texts[position]
         return column.by_row(
             [_FLAGS.get(identity(cell).lower(), _NO_FLAG) for cell in column.cells], np.uint8
@@ -158,9 +169,17 @@ class Sheet:
                 raise self.header.could_be(other, "terminated", "it does not end episodes")
         return self.flags(position)
 
+    def keys(self, position: int) -> Array:
+        """Integers that are equal where the cells are."""
+        return (
+            self._numbers[position]
+            if position in self._numbers
+            else self.indices(position, self.labels(position))
+        )
+
     def labels(self, *positions: int) -> list[str]:
         """The distinct labels as they first appear, in one column after another."""
-        return distinct(cell for position in positions for cell in self._texts[position].in_order() if cell)
+        return distinct(cell for position in positions for cell in self._texts[position].cells if cell)
 
     def lookup(self, position: int, labels: Sequence[str] | Array, aliases: Sequence[str] = ()) -> Array:
         """Where each row's label is among these, or -1."""

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.model import check_size
@@ -31,7 +32,11 @@ def _log_header(file: InputFile, renames: dict[str, str]) -> Header:
 
 def _episode_order(episode: Array) -> tuple[Array | slice, Array]:
     """The rows, each episode's together and in the file's order, and which of those rows begin one."""
-    order = np.argsort(episode, kind="stable") if (episode[1:] < episode[:-1]).any() else slice(None)
+    order = (
+        np.argsort(pd.factorize(episode)[0], kind="stable")
+        if (episode[1:] < episode[:-1]).any()
+        else slice(None)
+    )
     grouped = episode[order]
     return order, np.append(True, grouped[1:] != grouped[:-1])
 
@@ -76,16 +81,14 @@ class LogColumns:
         def present(*names: str) -> list[int]:
             return [position for name in names if (position := at[name]) is not None]
 
-        texts, numbers = (
-            present("terminated", "truncated", "episode"),
-            [reward, *present("action_probability")],
-        )
+        texts, numbers = list[int](), [reward, *present("action_probability")]
+        keys = present("terminated", "truncated", "episode")
         (texts if listed else numbers).extend(states + next_states)
         (texts if finite else numbers).extend(actions)
-        self._others = header.others(texts + numbers)
+        self._others = header.others(texts + numbers + keys)
         self.unused = [header.names[k] for k in self._others]
         complete = has_next and at["terminated"] is not None
-        self.table = table = Sheet(header, texts, numbers, [] if complete else self._others)
+        self.table = table = Sheet(header, texts, numbers, keys, [] if complete else self._others)
 
         ends, self.readings = table.terminated(), list[str]()
         self.ended = ends | table.flags(at["truncated"])
@@ -102,7 +105,7 @@ class LogColumns:
         self.order: Array | slice = slice(None)
         self.begins: Array | None = None
         if (episode := at["episode"]) is not None:
-            self.order, self.begins = _episode_order(table.indices(episode, table.labels(episode)))
+            self.order, self.begins = _episode_order(table.keys(episode))
         self.leads_nowhere = np.zeros(len(table), bool)  # rows that do not end, yet have no next state
         if has_next and listed:
             next_state = table.indices(next_states[0], labels, ends)

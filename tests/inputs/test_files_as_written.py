@@ -69,7 +69,7 @@ def test_a_table_in_any_documented_form_reads_back(
     writer.writerows([line[k] for k in order] for line in lines)
     header = find_header(InputFile.of("t.csv", (title + text.getvalue()).encode()), ["state", "reward"])
     state, reward, done = map(header.position, ("state", "reward", "is_done"))
-    table = Sheet(header, [state, done], [reward])
+    table = Sheet(header, [state], [reward], [done])
     labels = table.labels(state)
     assert [labels[k] for k in table.indices(state, labels)] == [row[0] for row in rows]
     assert table.numbers(reward) == approx([row[1] / 100 for row in rows])
@@ -89,11 +89,11 @@ def test_a_whole_number_written_as_a_float_is_the_same_label(tmp_path):
 
 @pytest.mark.parametrize("separator", [" ", ",", "\t"])
 def test_what_savetxt_writes_is_read(separator):
-    written, rows = io.BytesIO(), [[0, 1, -0.25, 12, 0], [12, 0, 1.5, 0, 1]]
+    written, rows = io.BytesIO(), [[0, 1, -2.125, 12, 0], [12, 0, 1, 0, 1]]
     np.savetxt(written, rows, delimiter=separator, header=LOG.strip().replace(",", separator))
     problem, log = read(written.getvalue())
     assert (list(problem.states), list(problem.actions)) == (["0", "12"], ["0", "1"])
-    assert (log.transitions.reward.tolist(), log.transitions.terminated.tolist()) == ([-0.25, 1.5], [0, 1])
+    assert (log.transitions.reward.tolist(), log.transitions.terminated.tolist()) == ([-2.125, 1], [0, 1])
 
 
 @pytest.mark.parametrize(
