@@ -14,6 +14,21 @@ runs: 200
 episodes: 50
 figures: []
 """
+WRONG_SARSA = '''
+from statrl_cli.extend import Context, Exploration, Rate, TDControl, Value, register, td_fields
+
+
+class Greedy(TDControl):
+    def step(self, state, action, reward, next_state):
+        self.update(state, action, reward + self.gamma * self.q.values(next_state).best())
+        return self.choose(next_state)
+
+
+@register("agent")
+def sarsa(context: Context, alpha: Rate = 0.1, epsilon: Exploration = 0.1, value: Value = "table") -> Greedy:
+    """Sarsa with Q-learning's target."""
+    return Greedy(*td_fields(context, alpha, epsilon, value))
+'''
 
 
 def command(*words):
@@ -42,6 +57,12 @@ def test_drift_fails_until_a_sweep_accepts_it(words):
     assert "statrl sweep mine.yaml" in failed.stdout
     command("sweep", "mine.yaml")
     assert command("check", "mine.yaml", *words).exit_code == 0
+
+
+def test_a_plugin_that_stands_in_for_a_shipped_rule_drifts():
+    Path("wrong.py").write_text(WRONG_SARSA)
+    failed = command("check", "mine.yaml", "--plugin", "wrong.py", "--set", "seed=1")
+    assert (failed.exit_code, "FAIL mine: summary, sarsa" in failed.stdout) == (1, True)
 
 
 def test_drift_is_among_the_findings_in_python():
