@@ -126,7 +126,7 @@ class _Report:
             "action_values": keys.assign(value=shown.values, sd=np.nan, runs=1, exact=np.nan).iloc[order]
         }
         if self.fitting.control:
-            policy = keys.assign(probability=shown.choices.greedy(shown.values)).iloc[order]
+            policy = keys.assign(probability=shown.choices.greedy(shown.values), runs=1).iloc[order]
             tables["policy"] = policy[policy["probability"] > 0]
         return tables
 
