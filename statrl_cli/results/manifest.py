@@ -1,6 +1,5 @@
 """What a results folder says about how it was made."""
 
-import json
 import shlex
 from dataclasses import fields
 from typing import Any
@@ -11,13 +10,14 @@ from statrl_cli.results.accounts import notes_on_runs
 from statrl_cli.results.folder import FORMAT_VERSION
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.schedule import Outcome
+from statrl_cli.spec.overrides import override_text
 from statrl_cli.spec.spec import Spec
 
 
 def _command(spec: Spec) -> str:
     words = ["statrl", "run" if spec.one_point else "sweep", spec.path.name if spec.path else spec.name]
     for key, value in spec.overrides.items():
-        words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value, default=str)}"]
+        words += ["--set", override_text(key, value)]
     return shlex.join(words + ["--quick"] * spec.quick)
 
 

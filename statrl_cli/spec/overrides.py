@@ -1,5 +1,6 @@
 """`--set KEY=VALUE`: an edit to one place in a spec, a narrower axis, or the highest layer."""
 
+import contextlib
 import copy
 import functools
 import json
@@ -25,6 +26,14 @@ def parse_override(text: str) -> tuple[str, Any]:
     if not equals or not key.strip():
         raise InputError(f"--set {text}: must be KEY=VALUE")
     return key.strip(), read_yaml(value.encode(errors="replace"), f"--set {key}").data
+
+
+def override_text(key: str, value: Any) -> str:
+    """What `parse_override` reads as this. Text is quoted if it would be read as anything else."""
+    with contextlib.suppress(InputError):
+        if parse_override(f"{key}={value}") == (key, value) and isinstance(value, str):
+            return f"{key}={value}"
+    return f"{key}={json.dumps(value, default=str, ensure_ascii=False)}"
 
 
 def _expander(written: Any, files: dict[str, Any], overrides: Overrides | None = None) -> Expander:

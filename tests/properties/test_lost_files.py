@@ -58,7 +58,7 @@ def attempt(words):
     "words",
     [
         "sweep a.yaml --jobs 1 --format png",
-        "run a.yaml --jobs 1 --set seed=2 --out results/a",
+        "run a.yaml --jobs 1 --set agents=[sarsa] --out results/a --format svg",
         "api",
         "plot a.yaml",
         "plot a.yaml --out slides",

@@ -12,6 +12,7 @@ import statrl_cli as statrl
 from statrl_cli import InputError
 from statrl_cli.api.preflight import rehearsed_plans
 from statrl_cli.core.catalogue import experiments
+from statrl_cli.spec.overrides import override_text, parse_override
 from statrl_cli.spec.yaml_text import read_yaml
 
 BASE = "env: cliff_walking\nagents:\n  A: sarsa\n  B: {type: q_learning, alpha: 0.3}\n"
@@ -133,6 +134,11 @@ def test_overrides(tmp_path):
     assert len(load(tmp_path, text, {"alpha": [0.1, 0.2, 0.3]}).configurations) == 24
     with pytest.raises(InputError, match=r"^--set alfa=1: .*did you mean 'alpha'"):
         load(tmp_path, text, {"alfa": 1})
+
+
+@pytest.mark.parametrize("value", ["table", "1", "true", "a: b", "S..\n..G", "[", "", 0.5, None, ["ε", 1]])
+def test_the_manifests_command_reads_back_as_its_overrides(value):
+    assert parse_override(override_text("key", value)) == ("key", value)
 
 
 def test_quick_and_one_point():
