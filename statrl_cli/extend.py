@@ -26,6 +26,7 @@ from statrl_cli.core.parameters import (
 from statrl_cli.core.registry import register
 from statrl_cli.envs.model import Model
 from statrl_cli.envs.problem import Problem, finite_problem
+from statrl_cli.exact.counted import CountModel, count_model
 from statrl_cli.experience.episode import Episode, new_episode
 from statrl_cli.kernel.compiler import helper
 from statrl_cli.kernel.contract import Agent, Encoder, Environment, Offer
@@ -50,6 +51,7 @@ __all__ = [
     "BehaviourPolicy",
     "Context",
     "Count",
+    "CountModel",
     "Diverged",
     "Encoder",
     "Environment",
@@ -87,6 +89,7 @@ __all__ = [
     "action_values",
     "actor_for",
     "computed_features",
+    "count_model",
     "exploration_rate",
     "finite_problem",
     "helper",

@@ -72,7 +72,7 @@ def lqr(q: Costs = [0.9, 0.1], r: Costs = [0.1, 0.9], start: list[Number] | None
 
         x' = x + a,  reward = -(x^T Q x + a^T R a)
 
-    Its policy `uniform` draws each action from [-1, 1], and `optimal` has the best gains for gamma 0.9.
+    Its policy `uniform` draws each action from [-1, 1], and `optimal` has the best gains.
 
     Parameters:
         q: the diagonal of Q

@@ -15,6 +15,7 @@ _DENSE_STATES = 400
 _PATIENCE = 300  # steps, after which squaring a small problem's matrix is the quicker way
 _STRIDE = 60  # steps; a multiple of the length of most cycles
 _ROUNDING = 1e-14
+_UNSEEN = 1e-3  # a cap that takes a smaller share of a value is not worth a word
 
 
 @helper
@@ -75,22 +76,23 @@ def _geometric(ratio: float, terms: int) -> float:
     return terms if ratio == 1 else ratio * (1 - ratio**terms) / (1 - ratio)
 
 
-def _by_squaring(model: Model, gamma: float, policy: Array, cap: int) -> Array:
+def _by_squaring(model: Model, gamma: float, policy: Array, cap: int) -> tuple[Array, bool]:
     """The values of 2n steps are those of n, and n more from wherever these lead."""
     size, weight = model.states, policy.ravel()[model.pair] * backup_of(model).onward * gamma
     cells = model.pair // model.actions * size + model.next_state
     moves = np.bincount(cells, weight, size * size).reshape(size, size)
     stretch, values = (policy * model.mean_reward).sum(axis=1), np.zeros(size)
+    going = np.ones(size)
     for bit in reversed(f"{cap:b}"):
         if bit == "1":
-            values = stretch + moves @ values
+            values, going = stretch + moves @ values, moves @ going
         stretch, moves = stretch + moves @ stretch, moves @ moves
         moves[moves < 1e-100] = 0.0  # subnormal numbers are slow
-    return values
+    return values, bool(model.start @ going > _UNSEEN)
 
 
-def capped_values(model: Model, gamma: float, policy: Array, cap: int, states: Array) -> Array:
-    """The values of these states, which must include all that they lead to.
+def capped_values(model: Model, gamma: float, policy: Array, cap: int, states: Array) -> tuple[Array, bool]:
+    """The values of these states, which must include all that they lead to; and whether the cap cut them short.
 
     Once each step adds gamma times what the last one did, the remaining steps are a geometric sum.
     """
@@ -98,7 +100,7 @@ def capped_values(model: Model, gamma: float, policy: Array, cap: int, states: A
     policy = np.array(policy, float)
     if model.horizon:
         _back_through_time(copies, float(gamma), policy, work[0], _states_within(model, cap))
-        return work[0]
+        return work[0], False
     small = model.states <= _DENSE_STATES
     while left:
         stop_if_asked()
@@ -106,10 +108,10 @@ def capped_values(model: Model, gamma: float, policy: Array, cap: int, states: A
         made = _add_steps(copies, float(gamma), policy, states, work, min(left, most))
         left -= abs(made)
         if made < 0:
-            return work[0] + work[1] * _geometric(gamma, left)
+            return work[0] + work[1] * _geometric(gamma, left), False
         if small and left:
             return _by_squaring(model, gamma, policy, cap)
-    return work[0]
+    return work[0], bool(np.abs(work[1]).max() * cap > _UNSEEN * np.abs(work[0]).max())
 
 
 def best_capped_values(model: Model, gamma: float, cap: int, epsilon: float = 0.0) -> Array:

@@ -131,7 +131,8 @@ class Truth:
     def _episode(self, policy: Array, gamma: float, cap: int) -> tuple[float, bool]:
         def work_out() -> tuple[float, bool]:
             states, trapped = reach(self.model, policy)
-            return float(self.model.start @ capped_values(self.model, gamma, policy, cap, states)), trapped
+            values, cut = capped_values(self.model, gamma, policy, cap, states)
+            return float(self.model.start @ values), trapped or (cut and not self.problem.max_steps)
 
         return self._remember((gamma, cap), policy, work_out)
 
@@ -152,7 +153,7 @@ class Truth:
         )
 
     def never_ends(self, policy: Array) -> bool:
-        """Whether an episode has some chance of never terminating, where episodes are meant to."""
+        """Whether an episode that is meant to terminate may never do so, or not within the default cap."""
         if self.problem.continuing or self.model.horizon:
             return False
         return self._episode(policy, self.gamma, self.problem.step_cap)[1]

@@ -64,7 +64,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self._loaded: dict[Any, Any] = {}
+        self._loaded: dict[Any, Callable[..., Any]] = {}
         sources.forgetters.append(self._loaded.clear)
 
     def __call__(self, *args: Any) -> Any:
@@ -81,8 +81,7 @@ class Kernel:
             with _loading:
                 if layout not in self._loaded:
                     self._loaded[layout] = compiler.load_kernel(self._code(layout, args))
-        entry: Callable[..., Any] = self._loaded[layout].entry_point
-        return entry
+        return self._loaded[layout]
 
     def _code(self, layout: Any, args: tuple[Any, ...]) -> bytes:
         modules = {self.function.__module__, *re.findall(r"<class '([^']+)\.", repr(layout))}

@@ -24,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Counting references makes a step eight times slower, so kernels allocate nothing.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_kept: list[Any] = []  # a kernel's machine code lives only as long as its owner
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ typeof_impl.register(Constants)(lambda constants, context: _ConstantsType(consta
 
 
 class _InlinedLibrary(codegen.JITCodeLibrary):
-    """Code that is only ever inlined needs no machine code of its own, nor more than a tidying."""
+    """Code that is only ever inlined needs no machine code of its own, nor more than a tidying.
+
+    With `njit(forceinline=True)` instead, numba optimises each method before its constants are known. A step is then
+    a tenth slower, and a network compiles three times as long.
+    """
 
     def _optimize_final_module(self) -> None:
         pass
@@ -151,10 +156,11 @@ def compile_kernel(function: Any, name: str, signature: tuple[Any, ...], nogil: 
 
 
 @global_compiler_lock
-def load_kernel(code: bytes) -> Any:
+def load_kernel(code: bytes) -> Callable[..., Any]:
     context = registry.cpu_target.target_context
     rtsys.initialize(context)
-    return compiler.CompileResult._rebuild(context, *pickle.loads(code))
+    _kept.append(compiler.CompileResult._rebuild(context, *pickle.loads(code)))
+    return _kept[-1].entry_point
 
 
 def machine() -> str:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import models, register_model
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.kernel.compiler import compiled_as
 
 Block = Array
+_INT32, _ADDRESS = ir.IntType(32), ir.IntType(8).as_pointer()
 
 
 class _BlockType(types.Type):
@@ -31,6 +31,10 @@ def _address(context: Any, builder: Any, cells: Any, args: Any, block: _BlockTyp
     return builder.bitcast(builder.gep(data, [args[1]]), context.get_value_type(block).as_pointer())
 
 
+def _declared(builder: Any, kind: Any, name: str) -> Any:
+    return builder.module.globals.get(name) or ir.Function(builder.module, kind, name)
+
+
 def _indices(positions: Any) -> Any:
     return ir.Constant(ir.VectorType(ir.IntType(32), len(positions)), list(positions))
 
@@ -39,7 +43,7 @@ def _spread(context: Any, builder: Any, kind: Any, value: Any, block: _BlockType
     if isinstance(kind, _BlockType):
         return value
     blank = ir.Constant(context.get_value_type(block), None)
-    first = builder.insert_element(blank, context.cast(builder, value, kind, block.dtype), cgutils.int32_t(0))
+    first = builder.insert_element(blank, context.cast(builder, value, kind, block.dtype), _INT32(0))
     return builder.shuffle_vector(first, blank, _indices([0] * block.size))
 
 
@@ -74,10 +78,10 @@ def store(cells: Array, start: int, block: Block) -> None:
 def _generate_prefetch(cells: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = builder.gep(context.make_array(cells)(context, builder, args[0]).data, [args[1]])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        reading_soon_as_data = [cgutils.int32_t(code) for code in (0, 3, 1)]
-        builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), *reading_soon_as_data])
+        kind = ir.FunctionType(ir.VoidType(), [_ADDRESS, *[_INT32] * 3])
+        hint = _declared(builder, kind, "llvm.prefetch.p0")
+        reading_soon_as_data = [_INT32(code) for code in (0, 3, 1)]
+        builder.call(hint, [builder.bitcast(address, _ADDRESS), *reading_soon_as_data])
         return context.get_dummy_value()
 
     return types.none(cells, types.int64), generate
@@ -107,9 +111,7 @@ def _call(name: str) -> Any:
         vector = blocks[0].type
         suffix = f"v{vector.count}{vector.element.intrinsic_name}"
         kind = ir.FunctionType(vector, [vector] * len(blocks))
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}"), blocks
-        )
+        return builder.call(_declared(builder, kind, f"llvm.{name}.{suffix}"), blocks)
 
     return combine
 
@@ -167,7 +169,7 @@ def totals(*blocks: Block) -> Block:
 def _generate_total(block: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         alone = _generate_totals(block)[1](context, builder, signature, args)
-        return builder.extract_element(alone, cgutils.int32_t(0))
+        return builder.extract_element(alone, _INT32(0))
 
     return block.dtype(block), generate
 

@@ -102,6 +102,7 @@ def named(context: Context, name: Label) -> Chooser:
     if name not in context.problem.policies:
         raise unknown("policy", name, ["uniform", "optimal", *context.problem.policies])
     policy = context.problem.policies[name]
+    policy = policy(context.gamma) if callable(policy) else policy
     return listed_policy(policy) if isinstance(policy, np.ndarray) else policy
 
 

@@ -72,6 +72,14 @@ def test_slow_test_episodes_are_played_to_their_end():
     assert column(summary, metric="test_return") == pytest.approx([0.5], abs=5 * 0.5 / 20)
 
 
+@pytest.mark.parametrize("states", [1, 500])
+def test_a_policy_that_ends_too_slowly_for_the_default_cap_is_reported(states):
+    rows = [(s, 0, (s + 1) % states, 1 - 1e-5, 0, False) for s in range(states)]
+    env = on(rows + [(s, 0, states, 1e-5, 1, True) for s in range(states)])
+    summary = sweep(env=env, agents=["policy_iteration"], metrics=["policy_value"])["summary"]
+    assert (summary["mean"][0], summary["endless"][0]) == (pytest.approx(1 - (1 - 1e-5) ** 100_000), 1)
+
+
 def test_giving_up_on_a_stuck_policy_leaves_the_mean_unbiased():
     env = on(
         [(0, 0, 2, 0.7, 1, True), (0, 0, 1, 0.3, 0, False), (1, 0, 1, 1, 0, False), (1, 1, 2, 1, -1, True)]

@@ -1,0 +1,264 @@
+"""Each kind of component can be added from outside, with the public names alone."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lab import ROOT, agent_on, column, feed, loops, problem_of, sweep
+from scipy import stats
+
+import statrl_cli as statrl
+from statrl_cli.extend import (
+    Agent,
+    Array,
+    Batch,
+    Context,
+    CountModel,
+    Environment,
+    Estimate,
+    Exploration,
+    Explorer,
+    Metric,
+    OfEstimate,
+    Offer,
+    Problem,
+    Random,
+    Rate,
+    TDControl,
+    Value,
+    count_model,
+    register,
+    td_fields,
+)
+from statrl_cli.runner.preflight import plans_of
+
+
+def arms(*rewards):
+    register("env", "arms")(lambda: problem_of([(0, a, 1, 1, r, True) for a, r in enumerate(rewards)]))
+    return "arms"
+
+
+class Ucb(Explorer):
+    pulls: Array
+
+    def choose(self, state, rng):
+        row, best, highest = self.q.values(state), 0, -math.inf
+        for action in range(row.width):
+            tries = self.pulls[action]
+            bound = row.at(action) + math.sqrt(2 * math.log(self.pulls.sum()) / tries) if tries else math.inf
+            best, highest = (action, bound) if bound > highest else (best, highest)
+        self.pulls[best] += 1
+        return best
+
+
+def test_an_exploration_rule_serves_the_shipped_agents():
+    register("exploration", "ucb")(lambda context, q: Ucb(q, np.zeros(context.problem.action_count)))
+    pulls = np.ones(2)
+    for made in range(2, 200):  # UCB1 on arms that always pay 0 and 1
+        pulls[np.argmax([0, 1] + np.sqrt(2 * np.log(made) / pulls))] += 1
+    params = {"exploration": "ucb", "alpha": 1}
+    results = sweep(env=arms(0, 1), agents=["q_learning"], params=params, runs=2, episodes=200)
+    assert column(results["summary"]) == pytest.approx([pulls[1] / 200])
+
+
+def test_softmax_exploration_by_hand():
+    agent = agent_on(loops(1, 3), type="expected_sarsa", exploration={"type": "softmax", "temperature": 2})
+    agent.q.weights[:] = values = 2 * np.log([1, 2, 5])
+    assert agent.pi.expectation(0) == pytest.approx(values @ [1, 2, 5] / 8)
+    taken = np.bincount([agent.choose(0) for _ in range(2000)])
+    assert stats.chisquare(taken, [250, 500, 1250]).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("agent", ["q_learning", "expected_sarsa"])
+def test_control_from_another_policy_finds_the_optimum(agent):
+    env = {"type": "gridworld", "map": ["S.", ".G"]}
+    agents = {agent: {"behaviour": "uniform", "alpha": 1}}
+    results = sweep(
+        jit=False, env=env, agents=agents, runs=2, episodes=60, score="last", metrics=["max_q_error"]
+    )
+    assert column(results["summary"]) == [0]
+
+
+class Psrl(Agent):
+    model: CountModel
+    rng: Random
+
+    def choose(self, state):
+        return int(self.model.action_value(state, 1, 0.9) > self.model.action_value(state, 0, 0.9))
+
+    def start(self, state):
+        for place in range(3):
+            for action in range(2):
+                seen = self.model.visits(place, action) + 1
+                reward = self.model.rewards[place, action] / seen + self.rng.normal() / math.sqrt(seen)
+                self.model.believe_a_draw(place, action, reward, 0.1, self.rng)
+        self.model.plan(0.9, 1e-6, 200)
+        return self.choose(state)
+
+    def step(self, state, action, reward, next_state):
+        self.model.observe(state, action, reward, next_state)
+        return self.choose(next_state)
+
+    def finish(self, state, action, reward):
+        self.model.observe(state, action, reward, -1)
+
+
+def test_an_agent_can_plan_on_its_own_counts():
+    rows = [(s, 0, 3, 1, 0.1, True) for s in range(3)] + [(s, 1, s + 1, 1, s == 2, s == 2) for s in range(3)]
+    register("env", "deep")(lambda: problem_of(rows))
+    register("agent", "psrl")(lambda context: Psrl(count_model(context), context.rng))
+    results = sweep(env="deep", agents=["psrl"], runs=20, episodes=1000, score={"last": 100})
+    assert column(results["summary"]) > 0.95  # only going on three times pays 1
+
+
+def test_a_count_model_believes_its_frequencies():
+    model = count_model(Context(loops(2, 1)))
+    for reached in (0, 1, 1, -1):
+        model.observe(0, 0, 3.0, reached)
+    model.believe(0, 0, model.rewards[0, 0] / model.visits(0, 0), 0.0)
+    model.believe(1, 0, 2.0, 0.0)
+    model.plan(1.0, 1e-12, 100)
+    assert model.values == pytest.approx([(3 + 2 / 2) / (1 - 1 / 4), 2])
+
+
+@pytest.mark.parametrize(("a", "b"), [(0.2, 1), (1, 0.5), (30, 2.5)])
+def test_gamma_and_beta_draws(a, b):
+    rng = Random(np.array([1], np.uint64))
+    assert stats.kstest([rng.gamma(a) for _ in range(1500)], stats.gamma(a).cdf).pvalue > 1e-4
+    assert stats.kstest([rng.beta(a, b) for _ in range(1500)], stats.beta(a, b).cdf).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(
+    "file", [ROOT / "examples/sarsa_lambda.py", Path(__file__).parent / "released_sarsa_lambda.py"]
+)
+@pytest.mark.parametrize("value", ["table", {"type": "linear", "optimizer": "adam"}])
+def test_traces_learn_with_any_optimizer(file, value):
+    statrl.load_plugin(file)
+    register("env", "line")(lambda: problem_of([(0, 0, 1, 1, 0, False), (1, 0, 2, 1, 1, True)], gamma=0.5))
+    agents = {"sarsa_lambda": {"value": value, "alpha": 0.02}}
+    results = sweep(jit=False, env="line", agents=agents, runs=1, episodes=300, points=1)
+    assert column(results["values"], "value") == pytest.approx([0.5, 1], abs=0.02)
+
+
+def test_a_trace_by_hand():
+    statrl.load_plugin(ROOT / "examples/sarsa_lambda.py")
+    agent = agent_on(loops(3, 1), type="sarsa_lambda", alpha=1, decay=0.5)
+    feed(agent, [(0, 0, 0.0), (1, 0, 0.0), (2, 0, 8.0)])
+    assert agent.q.weights.tolist() == [2, 4, 8]
+
+
+def test_traces_on_tiles_with_no_decay_are_sarsa():
+    statrl.load_plugin(ROOT / "examples/sarsa_lambda.py")
+    params = {"value": {"type": "linear", "features": "tiles"}, "alpha": 0.05, "decay": 0}
+    spec = {"env": "mountain_car", "params": params, "runs": 1, "steps": 150, "record": {"weights": 150}}
+    weights = sweep(jit=False, **spec, agents=["sarsa", "sarsa_lambda"])["weights"]
+    plain, traced = (column(weights, "value", agent=name) for name in ("sarsa", "sarsa_lambda"))
+    assert plain.any() and traced == pytest.approx(plain)
+
+
+class Oddly(TDControl):
+    target: float
+    first: float
+    settle: float
+
+    def step(self, state, action, reward, next_state):
+        return self.choose(next_state)
+
+
+class Hidden(Oddly):
+    v: float
+
+    def declare(self):
+        return Offer(q=self.q)
+
+
+def test_field_names_mean_only_what_is_documented():
+    @register("agent")
+    def oddly(context, kind: int = 0, alpha: Rate = 1, epsilon: Exploration = 1, value: Value = "table"):
+        fields = (*td_fields(context, alpha, epsilon, value), 0.0, 0.0, 0.0)
+        undeclared = type("Undeclared", (Oddly,), {"__annotations__": {"v": float}})
+        return Oddly(*fields) if kind == 0 else (Hidden if kind == 1 else undeclared)(*fields, 0.0)
+
+    spec = {"env": arms(1, 3), "agents": ["oddly"], "runs": 1, "episodes": 30, "score": "last"}
+    results = sweep(jit=False, **spec, metrics=["policy_value"], sweep={"kind": [0, 1]})
+    assert column(results["summary"]).tolist() == [3, 3]
+    with pytest.raises(statrl.InputError, match="`v` is read as its estimates"):
+        sweep(jit=False, **spec, params={"kind": 2})
+
+
+def test_a_metric_is_one_definition_and_beats_a_shipped_one():
+    @register("metric")
+    def rms_error():
+        """Not what its name says."""
+        return OfEstimate("Signed error", "higher", measure=lambda subject: subject.errors[..., 0])
+
+    agents = {"Slow": {"type": "q_learning", "alpha": 0.5}, "Exact": "value_iteration"}
+    spec = {
+        "env": arms(8),
+        "agents": agents,
+        "runs": 2,
+        "episodes": 2,
+        "score": "last",
+        "metrics": ["rms_error"],
+    }
+    results = sweep(jit=False, per_run=True, **spec)
+    assert column(results["summary"]).tolist() == [-2, 0]
+    assert results.metric("rms_error") == Metric("Signed error", "higher")
+    assert statrl.compare(results)["better"].tolist() == ["Exact"]
+
+
+def reporting(metrics):
+    @register("agent")
+    def reporter(context, level: int = 0):
+        return Batch(lambda trial: iter([Estimate(numbers={"regret": level})]), frozenset(), metrics=metrics)
+
+    agents = {"Low": "reporter", "High": {"type": "reporter", "level": 1}}
+    return sweep(per_run=True, env="chain", agents=agents, runs=3, metrics=["regret"])
+
+
+def test_a_metric_that_does_not_say_which_way_is_better_names_no_winner():
+    results = reporting(("regret",))
+    assert statrl.compare(results)["better"].tolist() == [""]
+    assert statrl.compare(results, prefer="lower")["better"].tolist() == ["Low"]
+    with pytest.raises(statrl.InputError, match="which way is better"):
+        statrl.best_settings(results)
+    assert statrl.compare(reporting({"regret": Metric("Regret", "lower")}))["better"].tolist() == ["Low"]
+    register("metric", "regret")(lambda: Metric("Regret", "lower"))
+    assert statrl.compare(reporting(("regret",)))["better"].tolist() == ["Low"]
+
+
+@pytest.mark.parametrize(
+    ("env", "agent", "metric", "better"),
+    [
+        ("cliff_walking", "sarsa", "steps", "lower"),
+        ("cliff_walking", "sarsa", "test_capped", "lower"),
+        ("cart_pole", "reinforce", "steps", "higher"),
+        ("cart_pole", "reinforce", "episodes_completed", "lower"),
+        ("gambler", "sarsa", "steps", None),
+        ("short_corridor", "policy_gradient", "gradient_variance", "lower"),
+        ("short_corridor", "policy_gradient", "gradient_bias", "lower"),
+        ("short_corridor", "fitted_q_iteration", "bellman_residual", "lower"),
+        ("short_corridor", "fitted_q_iteration", "unseen_pairs", "lower"),
+    ],
+)
+def test_which_way_is_better(env, agent, metric, better):
+    (plan,) = plans_of(statrl.build({"env": env, "agents": [agent], "metrics": [metric]}))
+    assert plan.metric_facts[metric].better == better
+
+
+class Stray(Environment):
+    def reset(self):
+        return 0
+
+    def step(self, state, action):
+        return 0.0, 2, False
+
+
+@pytest.mark.parametrize("agent", ["fitted_q_iteration", "policy_gradient", "sarsa"])
+def test_verify_runs_every_kind_of_learner_as_plain_python(agent):
+    register("env", "stray")(
+        lambda: Problem(simulator=lambda rng: Stray(), states=["a", "b"], actions=["x"], gamma=0.5)
+    )
+    (fault,) = statrl.verify({"env": "stray", "agents": [agent]})
+    assert "gave 2, but a state is an index below 2" in fault
