@@ -98,7 +98,7 @@ def lqr(q: Costs = [0.9, 0.1], r: Costs = [0.1, 0.9], start: list[Number] | None
         coordinate_names=tuple(f"x{k + 1}" for k in range(len(q))),
         policies={
             "uniform": Feedback(shared(zeros), 1.0, np.zeros(len(q))),
-            "optimal": Feedback(shared(riccati(*costs, 0.9)[0]), 0.0, np.zeros(len(q))),
+            "optimal": lambda gamma: Feedback(shared(riccati(*costs, gamma)[0]), 0.0, np.zeros(len(q))),
         },
         references=references,
     )

@@ -86,9 +86,7 @@ class Problem:
     metrics: OwnMetrics = ()  # what the simulator's `measure` gives, in order
     good_episodes: Literal["short", "long"] | None = None  # so which way `steps` and `capped` are better
     reward_scale: float | None = None  # with no model: about the size of the largest reward, if far above 1
-    policies: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # arrays of chances, parts, or functions from gamma to one
+    policies: Mapping[str, Any] = field(default_factory=dict)  # chances or parts; or from gamma to one
     features: Callable[[list[str] | None], Array | OwnEncoder] | None = None  # its own, by their names
     describe: Callable[[Array], str] | None = None  # a tuple state as text, if its numbers say little
     test_starts: Array | None = None  # where the test episodes of a fitted policy begin

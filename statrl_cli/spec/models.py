@@ -99,8 +99,7 @@ class Settings(Strict):
     gamma: Probability | None = Field(None, description="the discount; by default the problem's")
     horizon: Count | None = Field(None, description="ends every episode, and puts time in the state")
     max_steps: Count | None = Field(
-        None,
-        description="cuts episodes short; by default the problem's, or 100,000 (2,000 for test episodes)",
+        None, description="cuts episodes short; by default the problem's, or 100,000"
     )
     seed: Seed = Field(0, description="with a run's number, decides all its random draws")
     points: Literal["linear", "log"] | PointCount | Spacing | Annotated[list[Whole], Field(min_length=1)] = (

@@ -236,10 +236,10 @@ def test_a_metric_that_does_not_say_which_way_is_better_names_no_winner():
         ("cart_pole", "reinforce", "steps", "higher"),
         ("cart_pole", "reinforce", "episodes_completed", "lower"),
         ("gambler", "sarsa", "steps", None),
-        ("short_corridor", "policy_gradient", "gradient_variance", "lower"),
-        ("short_corridor", "policy_gradient", "gradient_bias", "lower"),
-        ("short_corridor", "fitted_q_iteration", "bellman_residual", "lower"),
-        ("short_corridor", "fitted_q_iteration", "unseen_pairs", "lower"),
+        ("random_walk", "policy_gradient", "gradient_variance", "lower"),
+        ("random_walk", "policy_gradient", "gradient_bias", "lower"),
+        ("random_walk", "fitted_q_iteration", "bellman_residual", "lower"),
+        ("random_walk", "fitted_q_iteration", "unseen_pairs", "lower"),
     ],
 )
 def test_which_way_is_better(env, agent, metric, better):
