@@ -1,6 +1,6 @@
 """Testing fresh results against stored ones of the same spec."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -127,6 +127,10 @@ def _noise(new: tuple[Any, Any], old: tuple[Any, Any], risk: float) -> Any:
     return np.where(fewer == 0, 0.0, np.where(fewer < FEWEST_RUNS, np.nan, reach))
 
 
+def _subject(table: str, labels: Iterable[tuple[str, str]], quantity: str) -> str:
+    return ", ".join(filter(None, [table, samples.described(pair for pair in labels if pair[1]), quantity]))
+
+
 def _table_drift(fresh: Results, stored: Results, name: str, risk: float) -> Iterator[Drift]:
     rows = _paired(fresh, stored, name)
     names, quantities = samples.naming_columns(fresh, rows), list(_quantities(rows, name))
@@ -143,19 +147,10 @@ def _table_drift(fresh: Results, stored: Results, name: str, risk: float) -> Ite
         )
         beyond = moved & tolerance.notna() & ~(gap <= tolerance)
         worst = (gap / tolerance)[beyond].sort_values(ascending=False, na_position="first").index
+        subjects = (_subject(name, zip(names, row), words) for row in rows.loc[worst, names].to_numpy())
         findings = [
-            Finding(
-                ", ".join(
-                    filter(
-                        None, [name, samples.described(pair for pair in zip(names, row) if pair[1]), words]
-                    )
-                ),
-                f"{old[index]:.6g}",
-                float(new[index]),
-                float(tolerance[index]),
-                basis="stored",
-            )
-            for index, row in zip(worst, rows.loc[worst, names].to_numpy())
+            Finding(subject, f"{old[row]:.6g}", float(new[row]), float(tolerance[row]), basis="stored")
+            for row, subject in zip(worst, subjects)
         ]
         if words:  # they go with a row's main number, and count only when they drift
             yield Drift(0, len(findings), 0, findings)
