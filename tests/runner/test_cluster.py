@@ -145,14 +145,14 @@ def test_a_late_worker_gets_the_plugin_and_ctrl_c_frees_both(cluster, tmp_path):
     cluster.resize(1)
     arguments = probing(tmp_path, runs=10, fault="crawls")
     with sweeping(tmp_path, *arguments, "--scheduler", cluster.address) as process:
-        wait_until(lambda: noted(tmp_path, "began"), process)
+        wait_until(lambda: noted(tmp_path, "began") - {process.pid}, process)
         (tmp_path / "probe.py").unlink()
         cluster.resize(2)
         workers = {worker.pid for worker in cluster.workers}
-        wait_until(lambda: noted(tmp_path, "began") == workers, process)
+        wait_until(lambda: noted(tmp_path, "began") - {process.pid} == workers, process)
         process.send_signal(signal.SIGINT)
         assert ending(process)[0] == 130
-    wait_until(lambda: noted(tmp_path, "closed") == workers)
+    wait_until(lambda: noted(tmp_path, "closed") - {process.pid} == workers)
     wait_until(lambda: not cluster.client.who_has())
 
 
