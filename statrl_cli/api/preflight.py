@@ -4,7 +4,7 @@ from statrl_cli.core.errors import InputError, under, unknown
 from statrl_cli.results.expectations import check_expectations, is_narrowed
 from statrl_cli.results.outline import ENGINE_TABLES, outline_of
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import NoRows, foreseen, select, unmatched
+from statrl_cli.results.select import foreseen, require_rows
 from statrl_cli.runner.plan import Plan
 from statrl_cli.runner.preflight import plans_of
 from statrl_cli.runner.references import why_no_line
@@ -47,18 +47,16 @@ def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> N
 
 def _rehearse_expectation(outline: Results, entry: Expectation, narrowed: bool) -> None:
     table = outline[entry.table_name]
-    certain = set() if narrowed else foreseen(outline, table)
-    where = entry.conditions
+    # An entry may claim that a row is missing, but only of configurations that exist.
+    certain = set() if narrowed else set(outline.keys) if entry.missing else foreseen(outline, table)
     picked = {entry.by: list(entry.value)} if entry.by and isinstance(entry.value, dict) else {}
-    for key, asked in (("where", where), ("by", where | picked), ("above", where | (entry.above or {}))):
+    for key, changes in (("where", {}), ("by", picked), ("above", entry.above or {})):
         try:
-            for error in unmatched(table, asked, certain):
-                raise error
-            if select(table, {name: asked[name] for name in asked if name in certain}).empty:
-                raise NoRows("no row meets all of these conditions", ("where",))
+            require_rows(table, entry.conditions | changes, certain)
         except InputError as error:
-            short = key == "where" and error.path[1:2] and error.path[1] not in entry.where
-            error.path = error.path[1:] if short else (key, *error.path[1:]) if key != "by" else (key,)
+            column = error.path[1:]
+            shortened = key == "where" and column and column[0] not in entry.where  # as `episode: 5` is
+            error.path = column if shortened else (key, *column)
             raise
     try:
         check_expectations(outline, [entry], narrowed=True)

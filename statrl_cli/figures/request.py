@@ -9,7 +9,8 @@ from statrl_cli.core.errors import InputError, unknown
 from statrl_cli.figures import notation
 from statrl_cli.figures.rows import Keys, matching
 from statrl_cli.results.results import Results
-from statrl_cli.results.select import NoRows, foreseen, label_columns, select, unmatched
+from statrl_cli.results.samples import RESAMPLING
+from statrl_cli.results.select import NONE_MEETS_ALL, NoRows, foreseen, label_columns, select, unmatched
 from statrl_cli.spec.figures import Figure
 
 Entry = TypeVar("Entry", bound=Figure)
@@ -22,7 +23,8 @@ class LeftOut(NoRows):
 class Request(Generic[Entry]):
     def __init__(self, results: Results, entry: Entry) -> None:
         self.results, self.entry = results, entry
-        self.overridden = bool(results.manifest.get("overrides"))  # so rows that the entry names may be gone
+        # Overrides may have removed rows that the entry names.
+        self.overridden = bool(results.manifest.get("overrides", {}).keys() - RESAMPLING)
         self.footer: list[str] = [entry.note] if entry.note else []
         self.limits: set[int] = set()  # the iterations whose estimates are the exact answer
 
@@ -45,12 +47,12 @@ class Request(Generic[Entry]):
                 raise error
             self.doubt(error)
         if matching(rows, certain).empty:
-            raise NoRows("no row meets all of these conditions", ("where",))
+            raise NoRows(NONE_MEETS_ALL, ("where",))
         return self._kept(rows, where)
 
     def _kept(self, rows: pd.DataFrame, where: Keys) -> pd.DataFrame:
         if (kept := matching(rows, where)).empty:
-            raise LeftOut(str(next(unmatched(rows, where, where), "no row meets all of these conditions")))
+            raise LeftOut(str(next(unmatched(rows, where, where), NONE_MEETS_ALL)))
         return kept
 
     def _certain(self, rows: pd.DataFrame) -> Collection[str]:

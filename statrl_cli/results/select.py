@@ -17,6 +17,7 @@ from statrl_cli.spec.validation import validated
 from statrl_cli.spec.yaml_text import read_yaml
 
 SHOWN_ENTRIES = 12
+NONE_MEETS_ALL = "no row meets all of these conditions"
 LAST_ROUND = 10**15  # before the runs, stands for the round in which a learner converges
 _FLAGS = YES_NO | {"true": True, "false": False}
 
@@ -60,6 +61,14 @@ def unmatched(table: pd.DataFrame, where: Mapping[str, Any], columns: Collection
             if not _matches(found[name], one).any():
                 cause = f"no row has {name} {key_entry(one)}; there are {_entries(table[name]) or 'none'}"
                 yield NoRows(cause, ("where", name))
+
+
+def require_rows(table: pd.DataFrame, where: Mapping[str, Any], columns: Collection[str]) -> None:
+    """That what is asked of these columns is there, each value and all together."""
+    for error in unmatched(table, where, columns):
+        raise error
+    if select(table, {name: where[name] for name in where if name in columns}).empty:
+        raise NoRows(NONE_MEETS_ALL, ("where",))
 
 
 def label_columns(results: Results) -> list[str]:

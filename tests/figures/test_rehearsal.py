@@ -68,6 +68,14 @@ def test_a_dry_run_refuses_what_a_sweep_would(tmp_path):
     assert done.exit_code and "no exact answer" in done.output
 
 
+def test_a_row_that_is_claimed_to_be_missing_need_not_exist():
+    entry = {"table": "values", "where": {"state": "3,11"}, "missing": True}  # the goal
+    (finding,) = statrl.check(
+        {"env": "cliff_walking", "agents": ["policy_iteration"], "expect": [entry]}, jobs=1
+    )
+    assert finding.passed
+
+
 TILES = "{type: tiles, tilings: 8, width: 2^-3}"
 
 

@@ -144,7 +144,12 @@ def figure(rng, spec, coordinates):
 def expectation(rng, spec, coordinates):
     rows = {"table": TABLES, "where": [where(rng, spec, coordinates)], "metric": spec["metrics"]}
     rows |= {rng.choice(TIMES): MOMENTS, "statistic": ["median", "sd", "diverged", "state"]}
-    claims = [{"at_most": 0}, {"value": "exact"}, {"by": "agent", "value": {spec["agents"][0]: 1}}]
+    claims = [
+        {"at_most": 0},
+        {"missing": True},
+        {"value": "exact"},
+        {"by": "agent", "value": {spec["agents"][0]: 1}},
+    ]
     return few_of(rng, rows, 3) | rng.choice([*claims, {"above": where(rng, spec, coordinates)}])
 
 
