@@ -1,7 +1,10 @@
 """Trying a spec's figures and expectations on the outline of its results, so that no mistake waits for the runs."""
 
+from dataclasses import replace
+
 from statrl_cli.core.errors import InputError, under, unknown
-from statrl_cli.results.expectations import check_expectations, is_narrowed
+from statrl_cli.results.expectations import is_narrowed
+from statrl_cli.results.measuring import Measurer
 from statrl_cli.results.outline import ENGINE_TABLES, outline_of
 from statrl_cli.results.results import Results
 from statrl_cli.results.select import foreseen, require_rows
@@ -58,8 +61,5 @@ def _rehearse_expectation(outline: Results, entry: Expectation, narrowed: bool) 
             shortened = key == "where" and column and column[0] not in entry.where  # as `episode: 5` is
             error.path = column if shortened else (key, *column)
             raise
-    try:
-        check_expectations(outline, [entry], narrowed=True)
-    except InputError as error:
-        error.path = error.path[2:]
-        raise
+    # Any one row will show whether the table has the statistic.
+    Measurer(replace(outline, tables=outline.tables | {entry.table_name: table.head(1)}), entry).rows({})

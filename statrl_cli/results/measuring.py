@@ -35,6 +35,8 @@ class Measurer:
         self.of_runs &= entry.statistic not in ("diverged", "runs", "exact")
         if self.table is None and not self.configurations["diverged"].any():
             raise unknown("table", entry.table_name, results.tables, ("table",))
+        if self.table is not None and "agent" not in self.table:  # all configurations share their states
+            self.table = self.configurations[self.keys].merge(self.table, how="cross")
         if self.table is not None and entry.table_name == "policy" and entry.names("action"):
             self.table = self._with_unchosen_actions(self.table)
 

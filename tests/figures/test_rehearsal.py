@@ -76,6 +76,14 @@ def test_a_row_that_is_claimed_to_be_missing_need_not_exist():
     assert finding.passed
 
 
+def test_an_expectation_may_be_about_the_states_that_all_agents_share():
+    entry = {"table": "states", "where": {"kind": "goal"}, "statistic": "column", "value": 11}
+    (finding,) = statrl.check(
+        {"env": "cliff_walking", "agents": ["policy_iteration"], "expect": [entry]}, jobs=1
+    )
+    assert finding.passed
+
+
 TILES = "{type: tiles, tilings: 8, width: 2^-3}"
 
 
