@@ -93,6 +93,8 @@ class Measurer:
             return []
         time, names = self.results.time, samples.naming_columns(self.results, rows)
         facts = rows[self.keys].merge(self.configurations, how="left").set_axis(rows.index)
+        runs = rows.get("runs", 1)  # an agent that has none of the metrics is not in the summary
+        facts = facts.fillna({"diverged": 0, "began": runs, "random": runs > 1})
         found = rows[names].assign(
             **self._numbers(rows, facts),
             exact=rows.get("exact", np.nan),

@@ -84,6 +84,13 @@ def test_an_expectation_may_be_about_the_states_that_all_agents_share():
     assert finding.passed
 
 
+def test_the_values_of_an_agent_that_has_none_of_the_metrics_can_be_checked():
+    spec = {"env": "random_walk", "agents": ["policy_evaluation", "td_prediction"], "metrics": ["steps"]}
+    entry = {"table": "values", "where": {"agent": "policy_evaluation"}, "value": "exact"}
+    results = sweep(jit=False, **spec, episodes=1, runs=1, expect=[entry])
+    assert [finding["verdict"] for finding in results.manifest["checks"]] == ["passed"] * 5
+
+
 TILES = "{type: tiles, tilings: 8, width: 2^-3}"
 
 
