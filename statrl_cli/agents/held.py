@@ -74,6 +74,7 @@ def actor_batch(
         default_metric=default_metric,
         random=samples or actor.function.starts_at_random(),
         budgets=("iterations",),
+        tables={},
     )
 
 

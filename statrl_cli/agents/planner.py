@@ -100,4 +100,5 @@ class Planner:
             control=self._target is None,
             default_metric="start_value",
             random=False,
+            tables={},
         )

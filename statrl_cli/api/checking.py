@@ -13,7 +13,7 @@ from statrl_cli.results.finding import Finding
 from statrl_cli.results.folder import read_results
 from statrl_cli.results.results import Results
 from statrl_cli.results.samples import RESAMPLING
-from statrl_cli.spec.models import PRESENTATION
+from statrl_cli.results.staleness import changed_keys
 from statrl_cli.spec.spec import Spec
 
 
@@ -51,10 +51,7 @@ def _adds_an_axis(spec: Spec) -> bool:
 
 def drift_from(stored: Results, spec: Spec, results: Results) -> tuple[list[Finding], str]:
     """What has drifted, and a few words on the whole."""
-    now, then = json.loads(json.dumps(_as_written(spec).written, default=str)), stored.spec
-    changed = sorted(
-        key for key in (now.keys() | then.keys()) - PRESENTATION if now.get(key) != then.get(key)
-    )
+    changed = changed_keys(json.loads(json.dumps(_as_written(spec).written, default=str)), stored.spec)
     digests = stored.manifest["files"]
     changed += [name for name, file in spec.files.items() if digests.get(name, file.digest) != file.digest]
     if changed or stored.keys != results.keys:

@@ -44,8 +44,25 @@ def _rehearse_expectations(spec: Spec, plans: list[Plan], outline: Results) -> N
         with under("expect", position):
             if entry.table_name in outline.tables:
                 _rehearse_expectation(outline, entry, narrowed=is_narrowed(spec))
-            elif entry.table_name in ENGINE_TABLES or all(plan.traits.online for plan in plans):
-                raise unknown("table", entry.table_name, outline.tables, ("table",))
+            else:
+                _check_own_table(entry, plans, outline)
+
+
+def _check_own_table(entry: Expectation, plans: list[Plan], outline: Results) -> None:
+    """Only the runs can tell its rows, but a learner may declare its columns."""
+    name, known = (
+        entry.table_name,
+        [plan.traits.own_tables for plan in plans if plan.traits.own_tables is not None],
+    )
+    row = {column: [kind()] for tables in known for column, kind in tables.get(name, {}).items()}
+    if len(known) < len(plans) and name not in ENGINE_TABLES:
+        return
+    if not row:
+        raise unknown(
+            "table", name, [*outline.tables, *(own for tables in known for own in tables)], ("table",)
+        )
+    table = outline["summary"][outline.keys].head(1).assign(**row)
+    _rehearse_expectation(replace(outline, tables={**outline.tables, name: table}), entry, narrowed=True)
 
 
 def _rehearse_expectation(outline: Results, entry: Expectation, narrowed: bool) -> None:

@@ -124,7 +124,9 @@ def plot(given: tuple[str, ...], formats: list[str], style: str, out: Path | Non
 @options.out
 @click.option("--metric", help="By default, the spec's first.")
 @click.option(
-    "--prefer", type=click.Choice(["higher", "lower"]), help="By default, lower for errors and steps."
+    "--prefer",
+    type=click.Choice(["higher", "lower"]),
+    help="Which way is better; by default, as the metric says.",
 )
 @click.option(
     "--level",
@@ -168,7 +170,10 @@ def compare(
             if not swept:
                 raise
             say(f"none: {error}")
-    if swept:
+    name = metric or results.manifest["metrics"][0]
+    if name in results.manifest["metrics"] and not (prefer or results.metric(name).better):
+        say(f"\nNone is called better, as {name} does not say which way that is here; give --prefer.")
+    elif swept:
         say("\nBest settings, chosen on some runs and scored on the others:")
         show_table(comparing.best_settings(results, metric, prefer), most=None)
 

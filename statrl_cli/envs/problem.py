@@ -169,7 +169,7 @@ class Problem:
 
     @functools.cached_property
     def available(self) -> ActionSet:
-        if self.allowed is not None and not self.allowed.all(axis=1)[self.live].all():
+        if self.allowed is not None and (self.live & ~self.allowed.all(axis=1)).any():
             return ListedActions(shared(self.allowed))
         return AllActions() if self.action_set is None else self.action_set
 

@@ -14,6 +14,7 @@ from statrl_cli.learning.choosing import best_actions, evenly, values_under
 
 Held = TypeVar("Held")
 Lazy: TypeAlias = Held | Callable[[], Held] | None
+OwnTables = Mapping[str, Mapping[str, type]]  # the type of each one's columns
 Act = Callable[[Array, np.random.Generator], Array]
 
 
@@ -141,3 +142,6 @@ class Batch:
     default_metric: str | None = None  # what to show if the spec names none
     random: bool = True  # if not, one run is all there is
     budgets: tuple[str, ...] = ("episodes", "steps", "iterations")  # the kinds that it can take
+    tables: OwnTables | None = (
+        None  # those of its estimates, so that `expect:` can be checked before the runs
+    )

@@ -6,6 +6,7 @@ from typing import Any
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.envs.problem import Problem
+from statrl_cli.learning.estimate import OwnTables
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,7 @@ class Traits:
     default_metric: str
     budgets: tuple[str, ...]
     own_metrics: OwnMetrics = ()
+    own_tables: OwnTables | None  # None if it does not say
     random: bool = True
     tabular: bool = False
     epsilon: float | None = None  # its exploration rate, if that is constant

@@ -9,7 +9,7 @@ import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import Metric
-from statrl_cli.learning.estimate import Batch, Estimate, Trial
+from statrl_cli.learning.estimate import Batch, Estimate, OwnTables, Trial
 from statrl_cli.offline import notes
 from statrl_cli.offline.collect import columns_of
 from statrl_cli.offline.coverage import state_columns
@@ -19,7 +19,7 @@ from statrl_cli.offline.fitted import Fitted
 from statrl_cli.offline.fitting import Fitting
 from statrl_cli.offline.options import Method
 from statrl_cli.offline.rounds import Evaluation, Round
-from statrl_cli.offline.uncertainty import Uncertainty, starts_of
+from statrl_cli.offline.uncertainty import ESTIMATE_COLUMNS, Uncertainty, starts_of
 from statrl_cli.policies.batched import Policy, acting, chances_of
 from statrl_cli.policies.fixed import listed_chances
 
@@ -186,6 +186,23 @@ def _provides(fitting: Fitting) -> frozenset[str]:
     return frozenset(name for name, given in offered.items() if given)
 
 
+def _own_tables(fitting: Fitting) -> OwnTables:
+    problem = fitting.context.problem
+    state = {"state": str, **({"time": int} if problem.horizon else {})} if problem.listed else {}
+    action = {"action": str} if fitting.by_action else {}
+    tables: dict[str, dict[str, type]] = {
+        "coverage": {**state, **action, "rows": int, "status": str},
+        "convergence": {"round": int, "bellman_residual": float, "change": float, "converged": bool},
+    }
+    if fitting.context.log:
+        tables["estimates"] = {"estimator": str, **dict.fromkeys(ESTIMATE_COLUMNS, float)}
+    if fitting.context.log and not problem.listed:
+        numbers = [*columns_of("state", np.array([problem.state_like]), None), "value"]
+        numbers += [f"q_{label}" for label in problem.action_labels] if fitting.by_action else []
+        tables["logged_values"] = {**dict.fromkeys(numbers, float), **(action if fitting.control else {})}
+    return tables
+
+
 def _default_metric(fitting: Fitting) -> str:
     problem = fitting.context.problem
     if problem.model is not None:
@@ -235,6 +252,7 @@ def batch_of(
         features=None if fitting.by_action else fitting.regressor.features,
         behaviour=None if followed is policy else listed_chances(followed),
         metrics=METRICS,
+        tables=_own_tables(fitting),
         default_metric=_default_metric(fitting),
         random=context.log is None,
     )

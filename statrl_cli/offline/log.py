@@ -116,16 +116,22 @@ def _in_episodes(read: LogColumns, horizon: int | None) -> Log:
         notes += (f"{fault}. Rows are used one by one, but each episode's first is still taken as a start.",)
     chances = None if read.action_probability is None else read.action_probability[order]
     log, unknown = Log(moves, chances, True, fault, notes), read.leads_nowhere[order]
-    return _without_cut_rows(log, unknown & (moves.time < horizon - 1) if horizon else unknown, name)
+    cut = unknown & (moves.time < horizon - 1) if horizon else unknown
+    return _without_cut_rows(log, cut, bool(moves.terminated.any()), name)
 
 
-def _without_cut_rows(log: Log, cut: Array, name: str) -> Log:
+def _without_cut_rows(log: Log, cut: Array, ends: bool, name: str) -> Log:
     """Where such a row led is unknown, so it serves only as the next state of the row before."""
     if not cut.any():
         return log
     if cut.all():
         raise InputError(
             f"{name} has no next_state column, and no row ends or is followed by one of its episode"
+        )
+    if ends:
+        raise InputError(
+            f"{name} has no next_state column, and some of its episodes end while others were cut. Leaving out only "
+            "the last rows of those that were cut would make ending look likelier than it is; add the column"
         )
     begins = np.diff(log.transitions.episode[~cut], prepend=-1) > 0
     note = f"Left out {counted(int(cut.sum()), 'last row')} of cut episodes, since no next state is known."

@@ -24,6 +24,7 @@ USUAL_RESAMPLES = 200
 AFFORDABLE_WORK = 5e9  # multiplications, roughly, that resampling may take unasked
 ROW_WORK = 10  # of weighing one row again
 ROUND_WORK = 10_000  # of a round on no data
+ESTIMATE_COLUMNS = ("value", "ci_low", "ci_high", "worst", "best", "effective_episodes")
 BOUNDS: tuple[Gaps, Gaps] = ("worst", "best")
 
 
@@ -161,5 +162,4 @@ class Uncertainty:
         if episodes := self.episodes:
             for (name, estimator), interval in zip(self.estimators.items(), intervals[1:]):
                 rows.append((name, estimator(episodes), *interval, np.nan, np.nan, episodes.effective))
-        columns = ["estimator", "value", "ci_low", "ci_high", "worst", "best", "effective_episodes"]
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=["estimator", *ESTIMATE_COLUMNS])

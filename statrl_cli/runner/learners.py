@@ -67,6 +67,7 @@ def _online_traits(agent: Agent, context: Context) -> Traits:
         budgets=("episodes", "steps"),
         tabular=not actor and all(isinstance(function, Table) for function in functions),
         epsilon=context.epsilon,
+        own_tables={},
     )
 
 
@@ -87,4 +88,5 @@ def traits_of(learner: object, context: Context) -> Traits:
         budgets=learner.budgets,
         own_metrics=learner.metrics,
         random=learner.random,
+        own_tables=learner.tables,
     )

@@ -139,8 +139,15 @@ def test_without_terminated_nothing_ends(tmp_path):
 
 def test_the_next_state_is_that_of_the_episodes_next_row(tmp_path):
     log = "episode,state,action,reward,terminated 1,A,x,1,0 2,C,x,3,0 1,B,x,4,1 2,B,x,99,0"
-    results = learn(tmp_path, log, gamma=0.5)
-    assert q_of(results) == {("A", "x"): 3, ("B", "x"): 4, ("C", "x"): 5}
+    assert q_of(learn(tmp_path, log[:-1] + "1", gamma=0.5)) == {
+        ("A", "x"): 26.75,
+        ("B", "x"): 51.5,
+        ("C", "x"): 28.75,
+    }
+    with pytest.raises(InputError, match="would make ending look likelier"):
+        learn(tmp_path, log, gamma=0.5)
+    results = learn(tmp_path, "episode,state,action,reward 1,A,x,1 1,A,x,1 1,A,x,99", gamma=0.5)
+    assert q_of(results) == approx({("A", "x"): 2})
     assert "Left out 1 last row" in notes_of(results)
     moves = read("episode,state_0,action,reward\n1,0.5,x,1\n1,0.7,x,2", horizon=2)[1].transitions
     assert (moves.next_state[0, 0], moves.terminated.tolist()) == (0.7, [False, True])

@@ -36,4 +36,4 @@ def plug_in(context: Context, samples: Count = 100, known_rewards: Flag = True) 
         reward = model.mean_reward.ravel()[model.pair] if known_rewards else drawn_rewards(model, counts, rng)
         yield planned(model.with_outcomes(counts / n, reward), context.gamma)
 
-    return Batch(rounds, PROVIDES, default_metric="max_q_error", budgets=("steps", "iterations"))
+    return Batch(rounds, PROVIDES, default_metric="max_q_error", budgets=("steps", "iterations"), tables={})

@@ -49,5 +49,13 @@ def expected_td(
 
     provides = frozenset({"values", "weights"})
     return Batch(
-        rounds, provides, target, False, function.features, followed, default_metric="rms_error", random=False
+        rounds,
+        provides,
+        target,
+        False,
+        function.features,
+        followed,
+        default_metric="rms_error",
+        random=False,
+        tables={},
     )
