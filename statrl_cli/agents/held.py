@@ -1,7 +1,6 @@
 """An actor held still between rounds, so that Python can gather a whole gradient at one theta."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.core.registry import Choice
 from statrl_cli.experience.rollout import collect
 from statrl_cli.experience.transitions import Transitions
-from statrl_cli.kernel.arena import alone
+from statrl_cli.kernel.arena import Copies, alone
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.random import Random, Stream, starting_states
 from statrl_cli.kernel.store import Store, store_for, store_of
@@ -26,29 +25,29 @@ WILDEST_REWARD = 1e100  # beyond it, a sum of squares overflows
 
 
 @Kernel
-def _prepare(actors: Any, rng: Random) -> None:
+def _prepare(actors: Copies, rng: Random) -> None:
     actors.at(0).prepare(rng)
 
 
 @Kernel
-def _sum_scores(actors: Any, vector: Vector, states: Store, actions: Store, weights: Array) -> None:
+def _sum_scores(actors: Copies, vector: Vector, states: Store, actions: Store, weights: Array) -> None:
     for row in range(len(weights)):
         actors.at(0).score_into(vector, states.get(row), actions.get(row), weights[row])
 
 
 @Kernel
-def _sum_gradients(functions: Any, vector: Vector, states: Store, scales: Array) -> None:
+def _sum_gradients(functions: Copies, vector: Vector, states: Store, scales: Array) -> None:
     for row in range(len(scales)):
         functions.at(0).gradients_into(vector, states.get(row), scales[row])
 
 
 @Kernel
-def _ascend(actors: Any, vector: Vector, alpha: float) -> None:
+def _ascend(actors: Copies, vector: Vector, alpha: float) -> None:
     actors.at(0).ascend(vector, 1.0, alpha)
 
 
 @Kernel
-def _choose_all(policies: Any, rng: Random, states: Store, actions: Store, count: int) -> None:
+def _choose_all(policies: Copies, rng: Random, states: Store, actions: Store, count: int) -> None:
     for row in range(count):
         actions.put(row, policies.at(0).choose(states.get(row), rng))
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.errors import InputError
-from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.arena import Arena, Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.contract import Encoder
 from statrl_cli.kernel.part import Fixed, Part, fixed_if_small
@@ -155,7 +155,7 @@ def listed_features(matrix: Any, actions: int | None = None) -> Features:
 
 
 @Kernel
-def _encode_all(copies: Any, states: Store, indices: Array, values: Array) -> None:
+def _encode_all(copies: Copies, states: Store, indices: Array, values: Array) -> None:
     features = copies.at(0)
     for row in range(len(indices)):
         start = features.locate(states.get(row))

@@ -1,18 +1,16 @@
 """The rows of a function or a policy at many states."""
 
-from typing import Any
-
 import numpy as np
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.arena import Arena, Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State, Store, store_of
 
 
 @Kernel
-def _tabulate(copies: Any, states: Store, rows: Array) -> None:
+def _tabulate(copies: Copies, states: Store, rows: Array) -> None:
     for run in range(rows.shape[0]):
         part = copies.at(run)
         for state in range(rows.shape[1]):

@@ -1,13 +1,12 @@
 """Playing a policy that is a Python function of many states at once, such as a fitted forest."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.experience.transitions import Transitions
-from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.arena import Arena, Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.driver import stop_if_asked
 from statrl_cli.kernel.random import Stream, starting_states, unseeded
@@ -16,14 +15,14 @@ from statrl_cli.learning.context import Context
 
 
 @Kernel
-def _reset_all(envs: Any, count: int, states: Store) -> None:
+def _reset_all(envs: Copies, count: int, states: Store) -> None:
     for episode in range(count):
         states.put(episode, envs.at(episode).reset())
 
 
 @Kernel
 def _step_all(
-    envs: Any, live: Array, states: Store, actions: Store, next_states: Store, results: Array
+    envs: Copies, live: Array, states: Store, actions: Store, next_states: Store, results: Array
 ) -> None:
     for k in range(len(live)):
         env, state = envs.at(live[k]), states.get(k)

@@ -13,7 +13,7 @@ from statrl_cli.inputs.labels import distinct, identity, places_among, shortened
 from statrl_cli.inputs.numbers import is_ambiguous, mark_shown, readings, resolve, why_not_a_number
 from statrl_cli.inputs.rows import Column, Texts, read_columns
 
-Row = int | np.integer
+RowNumber = int | np.integer
 
 _FLAGS = {
     **dict.fromkeys(("1", "1,0", "true", "t", "yes", "y"), 1),
@@ -78,17 +78,17 @@ class Sheet:
             if [cells[k] for k in self._used] not in self._skipped:
                 yield line, cells
 
-    def _record(self, row: Row) -> tuple[int, list[str]]:
+    def _record(self, row: RowNumber) -> tuple[int, list[str]]:
         return next(itertools.islice(self._records(), int(row), None))
 
-    def place(self, row: Row) -> str:
+    def place(self, row: RowNumber) -> str:
         return f"{self.header.file_name}, line {self._record(row)[0]}"
 
-    def cell(self, row: Row, position: int) -> str:
+    def cell(self, row: RowNumber, position: int) -> str:
         column = self._texts.get(position)
         return column.cells[column.codes[row]] if column else self._record(row)[1][position]
 
-    def error(self, row: Row, message: str) -> InputError:
+    def error(self, row: RowNumber, message: str) -> InputError:
         return InputError(f"{self.place(row)}: {message}")
 
     def _refuse(self, position: int, wrong: Array, complaint: Callable[[str], str]) -> None:

@@ -1,10 +1,9 @@
 """The one interaction loop, for every environment and every online agent."""
 
-from typing import Any
-
 import numpy as np
 
 from statrl_cli.core.arrays import Array
+from statrl_cli.kernel.arena import Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.compiler import helper
 from statrl_cli.kernel.contract import Agent, Alarm, Environment
@@ -164,7 +163,7 @@ class Run(Part):
 
 
 @Kernel
-def advance(runs: Any, count: int, lanes: Array, queue: Array, stop: int, rounds: int) -> bool:
+def advance(runs: Copies, count: int, lanes: Array, queue: Array, stop: int, rounds: int) -> bool:
     """Take `count` runs to the end of segment `stop`, or as far as `rounds` go. True once all are there.
 
     A step waits on the one before it, so several runs take turns, and the processor overlaps them.

@@ -1,7 +1,7 @@
 """What the builder of an agent, a function or features is given."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from statrl_cli.kernel.random import Random, unseeded
 from statrl_cli.learning.estimate import Diverged
 from statrl_cli.learning.watched import Watched
 
+if TYPE_CHECKING:
+    from statrl_cli.offline.log import Log
+
 FIRST_ROOM = 1024
 MAX_RUN_BYTES = 4 * 2**30
 
@@ -22,7 +25,7 @@ MAX_RUN_BYTES = 4 * 2**30
 @dataclass
 class Context:
     problem: Problem
-    log: Any = None  # the user's own transitions, if the spec has `data:`; their type is of a higher layer
+    log: "Log | None" = None  # the user's own transitions, if the spec has `data:`
     metrics: tuple[str, ...] = ()  # those that will be measured
     room: int = FIRST_ROOM  # how much a buffer that may overflow should hold; see OutOfRoom
     steps: int | None = None  # the budget, if it is in steps

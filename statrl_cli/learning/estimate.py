@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,9 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.kernel.random import Stream
 from statrl_cli.learning.choosing import best_actions, evenly, values_under
+
+if TYPE_CHECKING:
+    from statrl_cli.approx.features import Features
 
 Held = TypeVar("Held")
 Lazy: TypeAlias = Held | Callable[[], Held] | None
@@ -136,7 +139,7 @@ class Batch:
     provides: frozenset[str]  # among values, action_values, policy, weights and act
     target: Array | None = None  # the policy that it evaluates, by state and action; None for control
     control: bool = True
-    features: Any = None  # those of a linear function, for exact reference lines
+    features: "Features | None" = None  # those of a linear function, for exact reference lines
     behaviour: Array | None = None  # the policy that weighs states in them, if not the target
     metrics: OwnMetrics = ()  # those in its estimates' `numbers`
     default_metric: str | None = None  # what to show if the spec names none

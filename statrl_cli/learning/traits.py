@@ -1,12 +1,15 @@
 """What the engine knows of a learner of either kind, all of it declared."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import OwnMetrics
 from statrl_cli.envs.problem import Problem
 from statrl_cli.learning.estimate import OwnTables
+
+if TYPE_CHECKING:
+    from statrl_cli.approx.features import Features
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +19,7 @@ class Traits:
     control: bool
     target: Array | None
     behaviour: Array | None
-    features: Any  # those of a linear function; their type is of a higher layer
+    features: "Features | None"  # those of a linear function
     default_metric: str
     budgets: tuple[str, ...]
     own_metrics: OwnMetrics = ()

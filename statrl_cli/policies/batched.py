@@ -1,7 +1,6 @@
 """Policies as batch learners use them: a function from many states to each action's chance."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from statrl_cli.approx.row import Row
 from statrl_cli.approx.tabulate import rows_at
 from statrl_cli.core.arrays import Array, rows_by_group
 from statrl_cli.core.errors import InputError
-from statrl_cli.envs.problem import Problem
+from statrl_cli.envs.problem import ActionSet, Problem
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.choosing import drawn, restricted
@@ -30,7 +29,7 @@ def allowed_at(problem: Problem, states: Array) -> Array:
 
 
 class _Allowed(Part):
-    available: Any
+    available: ActionSet
     row: Array
 
     def values(self, state: State) -> Row:

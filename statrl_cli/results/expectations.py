@@ -12,7 +12,7 @@ from statrl_cli.core.errors import InputError, under
 from statrl_cli.core.wording import counted
 from statrl_cli.results import samples, verdicts
 from statrl_cli.results.finding import Finding, Kind, Verdict
-from statrl_cli.results.measuring import Measurer, Row, Where
+from statrl_cli.results.measuring import MeasuredRow, Measurer, Where
 from statrl_cli.results.results import Results
 from statrl_cli.results.verdicts import FALSE_ALARM, ROUNDING, Measurement
 from statrl_cli.spec.models import Expectation
@@ -37,7 +37,7 @@ class _Tester:
             if isinstance(entry.value, dict)
             else [(where, entry.value)]
         )
-        claims: list[tuple[Row, Where, float | None]] = []
+        claims: list[tuple[MeasuredRow, Where, float | None]] = []
         for picked, value in cases:
             yield from self._missing(picked)
             rows = self.measurer.rows(picked)
@@ -85,7 +85,7 @@ class _Tester:
 
     def _range(
         self,
-        row: Row,
+        row: MeasuredRow,
         where: Where,
         words: str,
         claim: float,
@@ -107,7 +107,7 @@ class _Tester:
         error = measured.error(FALSE_ALARM, upwards=bool(above) if words else measured.value < claim)
         return self._judged(replace(finding, tolerance=allowance + error), judge, row)
 
-    def _orderings(self, rows: list[Row], where: Where, other: Where) -> Iterator[Finding]:
+    def _orderings(self, rows: list[MeasuredRow], where: Where, other: Where) -> Iterator[Finding]:
         yield from self._missing(other)
         rivals, changed = self.measurer.rows(other), set(self.entry.above or ())
         for row in rows if rivals else ():
@@ -126,7 +126,7 @@ class _Tester:
                 finding = replace(self._finding(row.names, where, expected, "ordering"), tolerance=gap)
                 yield self._judged(finding, functools.partial(verdicts.in_order, rounding), row, rival)
 
-    def _judged(self, finding: Finding, judge: Callable[..., Verdict], *rows: Row) -> Finding:
+    def _judged(self, finding: Finding, judge: Callable[..., Verdict], *rows: MeasuredRow) -> Finding:
         measurements = [row.measured for row in rows]
         finding = replace(finding, measured=measurements[0].value, miss=self.entry.miss)
         if (diverged := max(row.diverged for row in rows)) and not self.entry.may_diverge:

@@ -19,7 +19,7 @@ _MEDIAN_ERROR = 0.93  # for normal samples, a median's standard error is this ti
 
 
 @dataclass(frozen=True)
-class Row:
+class MeasuredRow:
     names: dict[str, Any]
     measured: Measurement
     exact: float
@@ -88,7 +88,7 @@ class Measurer:
                 for keys in self._named(everywhere[~self._among(everywhere, found)]) if len(found) else ():
                     yield keys | where | keys | {name: one}, "only other configurations have one"
 
-    def rows(self, where: Where) -> list[Row]:
+    def rows(self, where: Where) -> list[MeasuredRow]:
         if (rows := self._picked(where)).empty:
             return []
         time, names = self.results.time, samples.naming_columns(self.results, rows)
@@ -123,10 +123,10 @@ class Measurer:
             sd = _MEDIAN_ERROR * (rows["q75"] - rows["q25"]) if column == "median" else rows["sd"]
         return {"value": rows[column], "runs": runs * facts["random"], "sd": sd}
 
-    def _row(self, names: Where, numbers: dict[str, Any]) -> Row:
+    def _row(self, names: Where, numbers: dict[str, Any]) -> MeasuredRow:
         measured = Measurement(float(numbers["value"]), int(numbers["runs"]), float(numbers["sd"]))
         if (self.entry.statistic, self.entry.table_name) == ("median", "summary") and measured.runs:
             own = {name: None if pd.isna(value) else value for name, value in names.items()}
             scores = np.sort(select(self.results["runs"], own)["value"].dropna())
             measured = Measurement(float(np.median(scores)), len(scores), measured.sd, scores)
-        return Row(names, measured, float(numbers["exact"]), int(numbers["diverged"]))
+        return MeasuredRow(names, measured, float(numbers["exact"]), int(numbers["diverged"]))

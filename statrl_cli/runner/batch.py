@@ -18,7 +18,7 @@ from statrl_cli.learning.estimate import Batch, Diverged, Estimate, Trial
 from statrl_cli.policies.batched import acting
 from statrl_cli.policies.fixed import listed_policy
 from statrl_cli.runner.chunk import Chunk, merged
-from statrl_cli.runner.observer import Look, Observer
+from statrl_cli.runner.observer import Observer, Sight
 from statrl_cli.runner.plan import END, Plan, build
 
 
@@ -100,7 +100,7 @@ def _one_run(plan: Plan, context: Context, learner: Batch, run: int) -> Chunk:
     try:
         for time, taken, estimate in _looks(plan, context, learner, run):
             pause = _Pause(plan, testing, run, time, estimate)
-            observer.look(Look(time, np.ones(1, bool), estimate, pause.test, pause.trajectories, taken))
+            observer.look(Sight(time, np.ones(1, bool), estimate, pause.test, pause.trajectories, taken))
             pending.pop(0)
     except Diverged as diverged:
         if run == 0 and str(diverged):

@@ -20,11 +20,11 @@ from statrl_cli.learning.estimate import Estimate
 from statrl_cli.policies.actors import Actor
 from statrl_cli.policies.epsilon_greedy import greedy
 from statrl_cli.runner.learners import Offered
-from statrl_cli.runner.observer import Look
+from statrl_cli.runner.observer import Sight
 from statrl_cli.runner.plan import Plan
 
 
-class Replay:
+class Recorder:
     """One recorded episode of the frozen policy."""
 
     def __init__(self, context: Context, policy: Chooser, steps: int) -> None:
@@ -57,7 +57,7 @@ class Mirror:
         if frozen and plan.tested:
             self.test = Test(context, frozen, configuration.settings.test_episodes)
         if frozen and "trajectories" in plan.snapshots:
-            self.replay = Replay(context, frozen, min(configuration.record.steps, context.max_steps))
+            self.replay = Recorder(context, frozen, min(configuration.record.steps, context.max_steps))
         self.copied = own_arrays((q, self.offered.v, actor))
         self.parts = (
             q,
@@ -76,7 +76,7 @@ class Reflection:
         self._seed = mirror.plan.configuration.settings.seed
         self._time, self._stale = 0, True
 
-    def at(self, time: int) -> Look:
+    def at(self, time: int) -> Sight:
         self._time, self._stale = time, True
         q, v, actor = self._offered.q, self._offered.v, self._offered.actor
         estimate = Estimate(
@@ -85,7 +85,7 @@ class Reflection:
             policy=(lambda: self._chances(actor)) if actor else None,
             weights=self._weights,
         )
-        return Look(time, ~self._raised, estimate, self._test, self._trajectories)
+        return Sight(time, ~self._raised, estimate, self._test, self._trajectories)
 
     @functools.cached_property
     def _arena(self) -> Arena:

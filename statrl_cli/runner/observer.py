@@ -21,7 +21,7 @@ SHOWN_RUNS = 30
 
 
 @dataclass(frozen=True)
-class Look:
+class Sight:
     """Some runs at one moment. Nothing that is asked of it reaches the learner."""
 
     time: int
@@ -41,7 +41,7 @@ class Observer:
         self._caveats: dict[str, dict[str, Array]] = {name: {} for name in plan.probed}
         self._point = {time: point for point, time in enumerate(plan.look_times.tolist())}
 
-    def look(self, look: Look) -> None:
+    def look(self, look: Sight) -> None:
         traits, time, alive = self.plan.traits, look.time, look.alive
         if time in self._point:
             self._measure(look, self._point[time])
@@ -54,7 +54,7 @@ class Observer:
                 stacked = held if traits.online else held[None]
                 self.chunk[f"moments/{table}/{time}"] = moments(stacked if alive.all() else stacked[alive])
 
-    def _measure(self, look: Look, point: int) -> None:
+    def _measure(self, look: Sight, point: int) -> None:
         traits, test = self.plan.traits, functools.cache(look.test)
         subject = Subject(look.estimate, self.problem, traits.target, traits.behaviour)
         for name, curves in self._curves.items():

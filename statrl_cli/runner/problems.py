@@ -3,7 +3,6 @@
 import functools
 import threading
 from dataclasses import replace
-from typing import Any
 
 from statrl_cli.core import sources
 from statrl_cli.core.errors import InputError, under
@@ -12,7 +11,7 @@ from statrl_cli.envs.absorbing import with_goals_ending
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.problem import Problem
 from statrl_cli.exact.truth import check_episodes_can_end, check_values_fit
-from statrl_cli.offline.log import load_log
+from statrl_cli.offline.log import Log, load_log
 from statrl_cli.spec.configuration import ProblemChoice
 
 _building = threading.Lock()
@@ -36,7 +35,7 @@ def _with_columns(env: Choice, choice: ProblemChoice) -> Choice:
 
 
 @functools.lru_cache(maxsize=8)
-def _problem(choice: ProblemChoice) -> tuple[Problem, Any]:
+def _problem(choice: ProblemChoice) -> tuple[Problem, Log | None]:
     problem = None if choice.env is None else _environment(_with_columns(choice.env, choice))
     if problem is not None:
         if choice.gamma is not None:
@@ -61,7 +60,7 @@ def _problem(choice: ProblemChoice) -> tuple[Problem, Any]:
         return load_log(choice.data, dict(choice.columns), problem, float(gamma), choice.horizon)
 
 
-def problem_of(choice: ProblemChoice) -> tuple[Problem, Any]:
+def problem_of(choice: ProblemChoice) -> tuple[Problem, Log | None]:
     """The problem, and the user's log if there is one."""
     with _building:
         return _problem(choice)

@@ -1,7 +1,5 @@
 """Our own network as a regressor: Adam on small batches, each round going on from the last."""
 
-from typing import Any
-
 import numpy as np
 
 from statrl_cli.approx import network
@@ -9,7 +7,7 @@ from statrl_cli.approx.function import Outputs
 from statrl_cli.core.arrays import Array, shared
 from statrl_cli.core.parameters import Count, FeatureMap, Positive
 from statrl_cli.core.registry import Choice, register
-from statrl_cli.kernel.arena import Arena
+from statrl_cli.kernel.arena import Arena, Copies
 from statrl_cli.kernel.cache import Kernel
 from statrl_cli.kernel.driver import stop_if_asked
 from statrl_cli.kernel.random import Random
@@ -21,13 +19,13 @@ ROWS_A_SLICE = 2**15
 
 
 @Kernel
-def _draw_weights(copies: Any, rng: Random) -> None:
+def _draw_weights(copies: Copies, rng: Random) -> None:
     copies.at(0).prepare(rng)
 
 
 @Kernel
 def _descend(
-    copies: Any, states: Store, actions: Array, targets: Array, batches: Array, alphas: Array
+    copies: Copies, states: Store, actions: Array, targets: Array, batches: Array, alphas: Array
 ) -> None:
     function = copies.at(0)
     for update in range(len(alphas)):
@@ -40,7 +38,7 @@ def _descend(
 
 
 @Kernel
-def _predict(copies: Any, states: Store, outputs: Array) -> None:
+def _predict(copies: Copies, states: Store, outputs: Array) -> None:
     function = copies.at(0)
     for row in range(outputs.shape[1]):
         values = function.values(states.get(row))
