@@ -100,7 +100,8 @@ class Dataset:
             (count, count), lambda t: t - (next_targets(scale * t) - constant) / scale, dtype=float
         )
         tolerance, restarts = self.fitting.tolerance / 100, max(self.fitting.rounds // kept, 1)
-        return self.fit(gmres(system, constant, rtol=tolerance, restart=kept, maxiter=restarts)[0])
+        solution, _ = gmres(system, constant / scale, rtol=tolerance, restart=kept, maxiter=restarts)
+        return self.fit(scale * solution)
 
     @functools.cached_property
     def _outcome_weight(self) -> Array:
@@ -110,6 +111,10 @@ class Dataset:
     def points(self) -> Points:
         rows = self.rows
         return Points(rows.states[rows.place], rows.action, np.bincount(rows.point, self._outcome_weight))
+
+    @functools.cached_property
+    def shares(self) -> Array:
+        return self.points.weight / self.points.weight.sum()
 
     def _mean(self, by_row: Array) -> Array:
         weighted = by_row if self.row_weight is None else by_row * self.row_weight

@@ -1,6 +1,7 @@
 """A fitted Q or V, and the values and policies that it gives without pretending to know the data's gaps."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -85,6 +86,11 @@ class Fitted:
     def at(self, states: Array, gaps: Gaps | None = None) -> "Fitted":
         fit, choices = self.fit, Choices(self.data.coverage, states, gaps or self.choices.gaps)
         return Fitted(self.data, self.targets, (lambda: fit) if fit else None, choices)
+
+    def residual(self, targets: Array) -> float:
+        """The root mean square, over the rows, of its distance from these targets."""
+        errors = targets - self.values.take(self.data.pair_of_point)
+        return math.sqrt(self.data.shares @ (errors * errors))
 
     def best(self) -> Array:
         """max_a Q(s, a) in each state."""

@@ -2,7 +2,6 @@
 
 import collections
 import itertools
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -36,11 +35,6 @@ class Round:
     policy: Policy | None = None  # what it learned, if not simply the greedy policy
 
 
-def _residual(q: Fitted, targets: Array) -> float:
-    weight, gaps = q.data.points.weight, targets - q.values[q.data.pair_of_point]
-    return math.sqrt(weight @ (gaps * gaps) / weight.sum())
-
-
 def watched(fits: Iterator[Fitted], most: int | None = None) -> Iterator[Round]:
     """The rounds until the targets settle: at most so many, or else as many as the agent allows."""
     q = next(fits)
@@ -57,7 +51,7 @@ def watched(fits: Iterator[Fitted], most: int | None = None) -> Iterator[Round]:
             raise Diverged(DIVERGENCE_ADVICE)
         converged = change <= fitting.tolerance * (largest + floor)
         converged = converged and (moved <= fitting.tolerance * (size + floor)).all()
-        yield Round(q, _residual(q, following.targets), change, bool(converged))
+        yield Round(q, q.residual(following.targets), change, bool(converged))
         if converged:
             return
         q = following
@@ -74,7 +68,7 @@ def improvement(evaluated: Round, policy: Policy, improved: Policy) -> Round:
     best = q.best()
     gain = best - q.under(policy)
     stable = (gain <= NO_GAIN * (np.abs(best) + np.abs(data.reward).max())).all()
-    residual = _residual(q, data.reward + data.gamma * data.at_next_state(best))
+    residual = q.residual(data.reward + data.gamma * data.at_next_state(best))
     return Round(q, residual, gain.max(), bool(stable and evaluated.converged), improved)
 
 

@@ -28,7 +28,9 @@ class Rows:
 
     def _table(self, blocks: list[tuple[int, int, dict[str, Any]]]) -> pd.DataFrame:
         owners, lengths, parts = zip(*blocks)
-        table = self._keys.take(np.repeat(owners, lengths)).reset_index(drop=True)
+        table: dict[Any, Any] = dict(
+            self._keys.take(np.repeat(owners, lengths)).reset_index(drop=True).items()
+        )
         for name, example in {name: column for part in parts for name, column in part.items()}.items():
             missing = "" if np.asarray(example).dtype.kind in "UO" else np.nan
             pieces = [part.get(name, missing) for part in parts]
@@ -38,4 +40,4 @@ class Rows:
                 )
             else:
                 table[name] = np.repeat(pieces, lengths)
-        return table
+        return pd.DataFrame(table)

@@ -5,6 +5,7 @@ from logs import HEADER, learn, notes_of
 from pytest import approx
 
 import statrl_cli as statrl
+from statrl_cli.core.registry import find, unregister
 
 WITH_CHANCES = HEADER + ",action_probability"
 
@@ -54,3 +55,53 @@ def test_all_three_estimates_find_another_policys_true_value(tmp_path):
     width = found["ci_high"] - found["ci_low"]
     assert ((found["value"] - truth).abs() < width).all()  # four standard errors
     assert (width < 0.2 * abs(truth)).all()
+
+
+DOUBLY_ROBUST = '''
+from statrl_cli.extend import Context, Episodes, Estimator, register
+import numpy as np
+
+
+@register("estimator")
+def doubly_robust(context: Context) -> Estimator:
+    """V = mean of sum_t gamma^t (rho_1:t (r_t - Q_t) + rho_1:t-1 V_t)."""
+
+    def estimate(e: Episodes) -> float:
+        before = np.where(e.moves.time == 0, 1.0, np.roll(e.ratio_so_far, 1))
+        return e.mean(e.total(e.discount * (e.ratio_so_far * (e.moves.reward - e.q) + before * e.v)))
+
+    return estimate
+'''
+
+
+def test_a_plugin_adds_an_estimator_and_changes_no_other(tmp_path):
+    """The fit has Q(A, x) = 2, Q(A, y) = 6, Q(B, x) = 3 and Q(B, y) = 1, so V(A) = 4 and V(B) = 2.
+
+    By the recursion V + rho (r + gamma DR' - Q), the episodes give 4 + 2 (1 + (2 + 2 (4 - 3)) / 2 - 2) = 6,
+    4 + 2 (1 + (2 + (2 - 3)) / 2 - 2) = 3, 4 + 2 (1 + 2 / 2 - 2) = 4 and 4.
+    """
+    firsts = [
+        f"{k},A,x,1,B,0,0,0.25 {k},B,{rest}"
+        for k, rest in enumerate(["x,4,,1,0,0.25", "x,2,,1,0,0.5", "y,1,,1,0,0.5"])
+    ]
+    log = " ".join([WITH_CHANCES, *firsts, "3,A,y,6,,1,0,0.75"])
+    agent = {"type": "fitted_evaluation", "policy": "uniform", "resamples": 30}
+    without = estimates(learn(tmp_path, log, agent, gamma=0.5))
+    (tmp_path / "doubly_robust.py").write_text(DOUBLY_ROBUST)
+    statrl.load_plugin(tmp_path / "doubly_robust.py")
+    try:
+        results = learn(tmp_path, log, agent, gamma=0.5)
+    finally:
+        unregister(find("estimator", "doubly_robust").builder.__module__)
+    found = estimates(results)
+    row = found.loc["doubly_robust"]
+    assert row["value"] == approx(17 / 4)
+    assert row["ci_low"] < row["value"] < row["ci_high"]
+    assert "doubly_robust gives 4.25 (95% interval" in notes_of(results)
+    assert found.drop("doubly_robust").equals(without)
+
+
+def test_a_log_of_single_decisions(tmp_path):
+    log = "state,action,reward,action_probability" + " u,a,1,0.8 u,a,0,0.8 u,b,1,0.2" * 2
+    found = estimates(learn(tmp_path, log, {"type": "fitted_evaluation", "policy": "uniform"}, gamma=1))
+    assert found["value"].tolist() == approx([0.75, (0.625 + 2.5) / 3, (0.625 + 2.5) / 3.75])

@@ -29,11 +29,13 @@ def _dense_solver(unit: Array, scale: Array) -> Solver:
     """The rank is that of `unit`, whose diagonal is 1, but the shortest solution is in the features' units."""
     eigenvalues, vectors = np.linalg.eigh(unit)
     kept = eigenvalues > RANK_CUTOFF * eigenvalues.max(initial=0.0)
-    root = shortest = scale[:, None] * vectors[:, kept] / np.sqrt(eigenvalues[kept])
-    if not kept.all():
-        idle = vectors[:, ~kept]  # changes of the weights that change no fitted value
-        idle = idle * (scale * (np.linalg.norm(idle, axis=1) > INDEPENDENT))[:, None]
-        shortest = root - idle @ np.linalg.lstsq(idle, root)[0]
+    root = scale[:, None] * vectors[:, kept] / np.sqrt(eigenvalues[kept])
+    shortest, dependent = root.copy(), np.linalg.norm(vectors[:, ~kept], axis=1) > INDEPENDENT
+    if dependent.any():
+        idle = (scale[:, None] * vectors[:, ~kept])[
+            dependent
+        ]  # changes of weights that change no fitted value
+        shortest[dependent] -= idle @ np.linalg.lstsq(idle, root[dependent])[0]
     return lambda moments: shortest @ (moments @ root)
 
 
