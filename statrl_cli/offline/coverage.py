@@ -72,8 +72,10 @@ class Coverage:
         """The policy with its chances moved to the actions that the data has, in states where it has any."""
 
         def chances(states: Array) -> Array:
-            logged, given = self.allowed(states) & (self.counts(states) > 0), policy(states)
-            return np.where(logged.any(axis=1, keepdims=True), restricted(given, logged), given)
+            logged, given = self.allowed(states) & (self.counts(states) > 0), np.array(policy(states))
+            strays = logged.any(axis=1) & ((given > 0) & ~logged).any(axis=1)
+            given[strays] = restricted(given[strays], logged[strays])
+            return given
 
         return chances
 

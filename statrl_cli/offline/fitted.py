@@ -24,7 +24,7 @@ class Choices:
     def __init__(self, coverage: Coverage, states: Array, gaps: Gaps) -> None:
         self.coverage, self.gaps = coverage, gaps
         self.pairs = coverage.pairs(states, logged_only=gaps != "guess")
-        self.chances = functools.lru_cache(maxsize=1)(self._chances)
+        self._known: dict[Policy | None, tuple[Array, Array]] = {}
 
     @functools.cached_property
     def read(self) -> Callable[[Fit], Array]:
@@ -42,8 +42,13 @@ class Choices:
             return np.zeros(len(states))
         return np.where(self.coverage.live(states), self.coverage.bound(states, self.gaps), 0.0)
 
-    def _chances(self, policy: Policy | None) -> tuple[Array, Array]:
+    def chances(self, policy: Policy | None) -> tuple[Array, Array]:
         """Of each pair, and by state of a gap."""
+        if policy not in self._known:
+            self._known = {policy: self._chances(policy)}
+        return self._known[policy]
+
+    def _chances(self, policy: Policy | None) -> tuple[Array, Array]:
         if not self.coverage.fitting.by_action:
             return np.ones(len(self.pairs)), 1.0 - np.bincount(self.pairs.place, None, len(self.pairs.states))
         return self.pairs.chances(policy or self.coverage.frequencies)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 
-from statrl_cli.algorithms.fitted.evaluations import EVALUATIONS
+from statrl_cli.algorithms.fitted.fitted_evaluation import EVALUATIONS
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.parameters import (
     BehaviourPolicy,

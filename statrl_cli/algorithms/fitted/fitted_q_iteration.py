@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from statrl_cli.algorithms.fitted.evaluations import EVALUATIONS
+from statrl_cli.algorithms.fitted.fitted_evaluation import EVALUATIONS
 from statrl_cli.core.parameters import BehaviourPolicy, RegressorChoice
 from statrl_cli.core.registry import register
 from statrl_cli.learning.context import Context

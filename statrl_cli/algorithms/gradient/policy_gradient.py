@@ -7,7 +7,7 @@ import numpy as np
 
 from statrl_cli.agents.gradient_errors import GRADIENT_METRICS, GradientErrors
 from statrl_cli.agents.held import HeldActor, actor_batch, step_sizes
-from statrl_cli.algorithms.fitted.evaluations import direct
+from statrl_cli.algorithms.fitted.fitted_evaluation import direct
 from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.parameters import Count, Rate, RegressorChoice
