@@ -14,7 +14,7 @@ from statrl_cli.metrics.kinds import OfEstimate
 from statrl_cli.metrics.subject import Subject
 
 
-def _of_each_policy(ask: Callable[[Truth, Array], float], subject: Subject) -> Array:
+def of_each_policy(ask: Callable[[Truth, Array], float], subject: Subject) -> Array:
     policy = subject.policy
     return np.reshape(
         [ask(subject.truth, one) for one in policy.reshape(-1, *policy.shape[-2:])], policy.shape[:-2]
@@ -24,7 +24,7 @@ def _of_each_policy(ask: Callable[[Truth, Array], float], subject: Subject) -> A
 @register("metric")
 def policy_value() -> Metric:
     """The true value of the learned policy (greedy, unless it is an actor) from the start, within the cap."""
-    value, endless = (partial(_of_each_policy, ask) for ask in (Truth.start_value, Truth.never_ends))
+    value, endless = (partial(of_each_policy, ask) for ask in (Truth.start_value, Truth.never_ends))
     return OfEstimate(
         "True value of the learned policy", "higher", measure=value, needs="policy", endless=endless
     )
