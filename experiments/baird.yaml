@@ -4,9 +4,10 @@ topic: Function approximation
 order: 1470
 source: Sutton & Barto (2018), Figure 11.2
 description: Off-policy bootstrapping with linear features sends the weights to infinity, even with no sampling noise at all.
-departures: [The TD panel is the mean of many runs; the book shows one.]
+departures: ["The figure has one TD run, as the book does. The mean of many is tested, and drawn apart."]
 env: baird
 agents:
+  "Semi-gradient TD, one run": {type: td_prediction, runs: 1, points: 200}
   Semi-gradient TD: td_prediction
   Semi-gradient DP: expected_td
 params:
@@ -21,7 +22,8 @@ score: last
 metrics: [rms_error]
 record: {weights: all}
 figures:
-  - {kind: weights, panels: agent, xlabel: Steps or sweeps}
+  - {kind: weights, where: {agent: ["Semi-gradient TD, one run", Semi-gradient DP]}, panels: agent, xlabel: Steps or sweeps}
+  - {kind: weights, name: mean, title: "Averaged over runs, TD diverges as DP does", where: {agent: Semi-gradient TD}}
 expect:
   - {table: weights, where: {agent: Semi-gradient DP}, by: weight, value: {1: 114.4337, 6: 114.4337, 7: 6.8500, 8: 335.0012}, within: 0.00005, basis: exact}
   - {table: weights, where: {agent: Semi-gradient TD, weight: 8}, value: 320, within: 30, basis: published, note: the book's is one run}
