@@ -13,6 +13,6 @@ iterations: 300
 points: [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
 metrics: [optimality_gap, lost_advantage]
 figures:
-  - {xscale: log, yscale: log}
+  - {xscale: log, yscale: log, labels: {optimality_gap: "V*(s₀) − V(s₀)", lost_advantage: "−E Σ γᵗ A*(Sₜ, Aₜ)"}}
 expect:
   - {by: iteration, value: {1: 4.048340, 10: 1.038482, 100: 0.098890, 300: 0.033139}, within: 0.000001, basis: exact}

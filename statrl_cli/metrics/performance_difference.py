@@ -29,7 +29,7 @@ def optimality_gap() -> Metric:
     def gap(truth: Truth, policy: Array) -> float:
         return float(truth.model.start @ truth.optimal_values) - truth.start_value(policy)
 
-    return _side("V*(s₀) − V(s₀)", gap)
+    return _side("Gap to V*(s₀)", gap)
 
 
 @functools.lru_cache(maxsize=8)
@@ -43,6 +43,8 @@ def _paying_lost_advantage(truth: Truth) -> Truth:
 @register("metric")
 def lost_advantage() -> Metric:
     """The learned policy's mean discounted sum of V*(s) - Q*(s, a), within the cap."""
-    return _side(
-        "−E Σ γᵗ A*(Sₜ, Aₜ)", lambda truth, policy: _paying_lost_advantage(truth).start_value(policy)
-    )
+
+    def lost(truth: Truth, policy: Array) -> float:
+        return _paying_lost_advantage(truth).start_value(policy)
+
+    return _side("Discounted sum of lost advantages", lost)
