@@ -9,6 +9,7 @@ import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import Metric
+from statrl_cli.kernel.contract import Chooser
 from statrl_cli.learning.estimate import Batch, Estimate, OwnTables, Trial
 from statrl_cli.offline import notes
 from statrl_cli.offline.collect import columns_of
@@ -215,8 +216,8 @@ def batch_of(
     rounds_of: Callable[[Trial, Any], Iterator[Round]],
     evaluations: Mapping[Method, Evaluation],
     resamples: int | None,
-    policy: Any = None,
-    followed: Any = None,
+    policy: Chooser | None = None,
+    followed: Chooser | None = None,
 ) -> Batch:
     """The learner whose runs have these rounds. `evaluations` serve the bootstrap and the bounds.
 

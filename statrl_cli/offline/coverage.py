@@ -44,7 +44,7 @@ class Coverage:
 
     def counts(self, states: Array) -> Array:
         counts = self._counts[self._row(states)]
-        return counts.toarray() if self.problem.wide else counts
+        return counts if isinstance(counts, np.ndarray) else counts.toarray()
 
     def allowed(self, states: Array) -> Array:
         return allowed_at(self.problem, states) if self.fitting.by_action else self.live(states)[:, None]
@@ -58,7 +58,7 @@ class Coverage:
 
     def pairs(self, states: Array, logged_only: bool) -> Pairs:
         if logged_only and self.problem.wide:
-            action, place = self._counts[self._row(states)].tocsc().T.nonzero()
+            action, place = sparse.csc_array(self._counts[self._row(states)]).T.nonzero()
         else:
             allowed = self.allowed(states)
             action, place = np.nonzero((allowed & (self.counts(states) > 0) if logged_only else allowed).T)
@@ -96,7 +96,7 @@ class Coverage:
         """
         problem, states = self.problem, self._met
         if problem.wide:
-            logged = self._counts[self._row(states)].tocoo()
+            logged = sparse.coo_array(self._counts[self._row(states)])
             stranded = np.flatnonzero(self.never_left(states))
             place, rows = np.append(logged.row, stranded), np.append(logged.data, np.zeros(len(stranded)))
             action = np.append(logged.col, np.full(len(stranded), -1))

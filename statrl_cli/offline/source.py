@@ -13,6 +13,7 @@ from statrl_cli.experience.lockstep import play
 from statrl_cli.experience.returns import chance_of_each_move
 from statrl_cli.experience.rollout import Follower, collect
 from statrl_cli.experience.transitions import Transitions
+from statrl_cli.kernel.contract import Chooser
 from statrl_cli.kernel.store import Action, State
 from statrl_cli.learning.choosing import evenly, softened
 from statrl_cli.learning.context import Context
@@ -31,16 +32,16 @@ Amount = tuple[int | None, int | None]
 
 
 class Opener(Follower):
-    opening: Any
+    opening: Chooser
 
     def start(self, state: State) -> Action:
         return self.opening.choose(state, self.rng)
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSource:
     fitting: Fitting
-    followed: Any  # the policy to simulate, if there is no log
+    followed: Chooser | None  # the policy to simulate, if there is no log
     trajectories: int | None
     transitions: int | None
     exploring_starts: bool
@@ -80,7 +81,7 @@ class Source:
         opening = listed_policy(evenly(problem.allowed_pairs)) if self.fitting.by_action else agent.policy
         return starting_from(env, problem.live.astype(float)), Opener(agent.policy, agent.rng, opening)
 
-    def _simulated(self, trial: Trial, policy: Any, amount: Amount, draw: int) -> Transitions:
+    def _simulated(self, trial: Trial, policy: Chooser, amount: Amount, draw: int) -> Transitions:
         (episodes, steps), adapt = amount, self._exploring if self.exploring_starts else None
         return collect(
             self.context,
@@ -97,6 +98,7 @@ class Source:
         """The one dataset of a run."""
         if self.context.log:
             return dataset_of(self.fitting, self.context.log.first(*self._amount(trial)), trial.generator())
+        assert self.followed
         moves, chances = self._simulated(trial, self.followed, self._amount(trial), 0), None
         if self.fitting.method == "direct" and self.off_policy:
             problem = self.context.problem
@@ -137,7 +139,9 @@ class Source:
             count = max(2 * count, count * steps // len(moves))
 
 
-def behaviour_of(context: Context, behaviour: Choice | None, otherwise: Any = None) -> Any:
+def behaviour_of(
+    context: Context, behaviour: Choice | None, otherwise: Chooser | None = None
+) -> Chooser | None:
     """The policy to simulate, by default uniform. A log has had its own already."""
     if context.log is None:
         return behaviour.build(context) if behaviour else otherwise or uniform(context)
@@ -146,7 +150,7 @@ def behaviour_of(context: Context, behaviour: Choice | None, otherwise: Any = No
     return None
 
 
-def fits_q(context: Context, function: str | None, target: Any, followed: Any) -> bool:
+def fits_q(context: Context, function: str | None, target: Chooser | None, followed: Chooser | None) -> bool:
     """Whether an evaluation fits Q rather than V. Either policy is None if it is the log's own."""
     problem, off_policy = context.problem, followed is not target
     if function is None:

@@ -9,6 +9,7 @@ from statrl_cli.approx.tabulate import rows_at
 from statrl_cli.core.arrays import Array, rows_by_group
 from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import ActionSet, Problem
+from statrl_cli.kernel.contract import Chooser
 from statrl_cli.kernel.part import Part
 from statrl_cli.kernel.store import State
 from statrl_cli.learning.choosing import drawn, restricted
@@ -38,7 +39,7 @@ class _Allowed(Part):
         return Row(self.row, 0, len(self.row), 0)
 
 
-def chances_of(problem: Problem, policy: Part) -> Policy:
+def chances_of(problem: Problem, policy: Chooser) -> Policy:
     if isinstance(policy, ListedPolicy):
         return policy.chances.__getitem__
     if isinstance(policy, SamePolicy):

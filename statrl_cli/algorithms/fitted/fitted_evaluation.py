@@ -15,7 +15,7 @@ from statrl_cli.offline.dataset import Dataset
 from statrl_cli.offline.fitted import Fitted
 from statrl_cli.offline.fitting import fitting_of
 from statrl_cli.offline.rounds import Evaluation, Round, watched
-from statrl_cli.offline.source import Source, behaviour_of, fits_q
+from statrl_cli.offline.source import DataSource, behaviour_of, fits_q
 from statrl_cli.policies.batched import Policy
 from statrl_cli.policies.fixed import uniform
 
@@ -86,7 +86,9 @@ def fitted_evaluation(
     followed = behaviour_of(context, behaviour, target)
     by_action = fits_q(context, function, target, followed)
     fitting = fitting_of(context, value, time, unseen_actions, rounds, tolerance, method, by_action=by_action)
-    source = Source(fitting, followed, trajectories, transitions, exploring_starts, followed is not target)
+    source = DataSource(
+        fitting, followed, trajectories, transitions, exploring_starts, followed is not target
+    )
 
     def run(trial: Trial, pi: Policy | None) -> Iterator[Round]:
         return watched(EVALUATIONS[method](source.dataset(trial), pi), trial.iterations)

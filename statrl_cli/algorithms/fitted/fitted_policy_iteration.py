@@ -21,7 +21,7 @@ from statrl_cli.offline.batch import batch_of
 from statrl_cli.offline.dataset import Dataset
 from statrl_cli.offline.fitting import fitting_of
 from statrl_cli.offline.rounds import Evaluation, Round, improvement, settled, until_converged
-from statrl_cli.offline.source import Source, behaviour_of
+from statrl_cli.offline.source import DataSource, behaviour_of
 from statrl_cli.policies.batched import Policy
 
 
@@ -80,7 +80,9 @@ def fitted_policy_iteration(
         raise InputError(
             "fresh trajectories follow the current policy, so they take no log or behaviour", ("fresh",)
         )
-    source = Source(fitting, behaviour_of(context, behaviour), trajectories, transitions, exploring_starts)
+    source = DataSource(
+        fitting, behaviour_of(context, behaviour), trajectories, transitions, exploring_starts
+    )
 
     def run(trial: Trial, first: Policy) -> Iterator[Round]:
         count = trial.iterations or rounds

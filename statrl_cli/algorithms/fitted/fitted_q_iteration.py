@@ -13,7 +13,7 @@ from statrl_cli.offline.dataset import Dataset
 from statrl_cli.offline.fitted import Fitted
 from statrl_cli.offline.fitting import fitting_of
 from statrl_cli.offline.rounds import watched
-from statrl_cli.offline.source import Source, behaviour_of
+from statrl_cli.offline.source import DataSource, behaviour_of
 
 
 def q_iteration(data: Dataset) -> Iterator[Fitted]:
@@ -48,7 +48,9 @@ def fitted_q_iteration(
         behaviour: the policy that makes the data, where there is no log; by default uniform
     """
     fitting = fitting_of(context, value, time, unseen_actions, rounds, tolerance, control=True)
-    source = Source(fitting, behaviour_of(context, behaviour), trajectories, transitions, exploring_starts)
+    source = DataSource(
+        fitting, behaviour_of(context, behaviour), trajectories, transitions, exploring_starts
+    )
     return batch_of(
         fitting,
         lambda trial, _: watched(q_iteration(source.dataset(trial)), trial.iterations),
