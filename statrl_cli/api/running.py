@@ -69,12 +69,12 @@ def sweep(
     bundle = replace(bundle, built=sources.digest(*built.values()))
     folder = None if out is None else Path(out)
     origin = None if folder is None else folders.origin_of(spec.path, folder)
-    with contextlib.nullcontext() if folder is None else folders.claimed(folder, spec.name, spec.path):
+    with contextlib.nullcontext() if folder is None else folders.claimed(folder, spec):
         home = (
             None if folder is None or (comparison and not _open_to_comparison(folder, spec.quick)) else folder
         )
         if home:
-            folders.check_room(home, ["summary", *["runs"] * per_run], spec.quick)
+            folders.check_room(home, ["summary", *["runs"] * per_run], spec)
         places = [Path(place) / CHUNKS for place in (folder, None if fresh else reuse) if folder and place]
         if fresh and places:
             Checkpoints(places).drop_all()

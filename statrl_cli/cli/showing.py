@@ -151,12 +151,17 @@ def compare(
     runs and scored on the others. Runs that a sweep has finished are reused. SPEC may also be a results folder
     written with --per-run.
     """
+    from statrl_cli.cli.simulating import SHOWN_NOTES
     from statrl_cli.cli.terminal import say, show_table
     from statrl_cli.results import compare as comparing
-    from statrl_cli.results.folder import read_results, settled
+    from statrl_cli.results.folder import settled
 
     if settled(Path(spec)):
-        results = read_results(spec)
+        if settings or quick:
+            raise InputError(
+                f"{spec} holds finished results, which --set and --quick cannot change; name the spec"
+            )
+        results = _stored(spec)[0]
     else:
         results = _with_each_run(next(options.load_specs((spec,), settings, quick)), out, **how)
     if results.manifest["failures"]:
@@ -170,6 +175,8 @@ def compare(
             if not swept:
                 raise
             say(f"none: {error}")
+    for text in results.manifest["notes"][:SHOWN_NOTES]:
+        say(text)
     name = metric or results.manifest["metrics"][0]
     if name in results.manifest["metrics"] and not (prefer or results.metric(name).better):
         say(f"\nNone is called better, as {name} does not say which way that is here; give --prefer.")

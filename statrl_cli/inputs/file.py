@@ -32,10 +32,11 @@ class InputFile:
     name: str = field(repr=False, compare=False)  # as the spec wrote it
     content: bytes = field(repr=False, compare=False)
     digest: str
+    path: Path | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def of(cls, name: str, content: bytes) -> Self:
-        return cls(name, content, hashlib.sha256(content).hexdigest())
+    def of(cls, name: str, content: bytes, path: Path | None = None) -> Self:
+        return cls(name, content, hashlib.sha256(content).hexdigest(), path)
 
     @classmethod
     def read(cls, name: str, folder: Path) -> Self:
@@ -45,7 +46,7 @@ class InputFile:
                 raise ValueError(f"{path} is not a file")
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**30} GB")
-            return cls.of(name, path.read_bytes())
+            return cls.of(name, path.read_bytes(), path.resolve())
         except OSError as error:
             raise ValueError(
                 f"cannot read {path}: {error.strerror}; paths are relative to the spec"

@@ -30,6 +30,6 @@ class Traits:
 
     def plays(self, problem: Problem) -> bool:
         """Whether what it has learned can be tried in test episodes."""
-        return bool(problem.simulator) and (
+        return bool(problem.simulator and self.control) and (
             "act" in self.provides or (problem.listed and "policy" in self.provides)
         )

@@ -54,6 +54,8 @@ def available_metrics(traits: Traits, problem: Problem) -> dict[str, Metric]:
 
 
 def _measurable(metric: OfEstimate, traits: Traits, problem: Problem) -> bool:
+    if metric.needs == "policy" and not traits.control:
+        return False
     if metric.exact:
         return problem.model is not None and (traits.control or traits.target is not None)
     return metric.needs == "weights" or problem.listed

@@ -1,8 +1,9 @@
 """Rows that lead only to where the data stops.
 
 A state that is reached but never left can only be bounded, and the bound is so wide that one row in a thousand
-would outweigh the others. So where a pair has other rows too, such a row keeps the rewards that were logged
-after it, and from there on is worth what the pair's other rows lead to.
+would outweigh the others. So where most of a pair's rows are others, such a row keeps the rewards that were logged
+after it, and from there on is worth what those others lead to. It did not end, so it takes the nearest to 0
+that the logged rewards allow in place of their ends.
 """
 
 from dataclasses import dataclass
@@ -66,13 +67,14 @@ def dead_ends(data: "Dataset") -> tuple[Array, Array, Array]:
 
 
 def cut_rows(data: "Dataset") -> CutRows | None:
-    """None if no pair has both such rows and others."""
+    """None if no pair has such rows and more of others."""
     if not data.fitting.context.problem.listed or not data.coverage.never_left(data.rows.states).any():
         return None
     (dead, rewards, discount), rows, pair = dead_ends(data), data.rows, data.pair_of_point
-    whole = np.zeros(len(pair), bool)  # points with a row that was not cut
-    whole[rows.point[~rows.goes_on]] = whole[rows.point[rows.goes_on][~dead[rows.arrival]]] = True
-    mended = np.bincount(pair, whole)[pair] > 0
+    lost = np.zeros(len(rows.point))  # by outcome
+    lost[rows.goes_on] = dead[rows.arrival]
+    # By count and not by weight, so that every resample of a bootstrap mends the same pairs
+    mended = np.bincount(pair[rows.point], np.bincount(rows.outcome) * (1 - 2 * lost))[pair] > 0
     cut = sparse.diags_array(1.0 * mended) @ data.onward @ sparse.diags_array(1.0 * dead)
     if not cut.count_nonzero():
         return None
@@ -81,7 +83,11 @@ def cut_rows(data: "Dataset") -> CutRows | None:
     pair_mean = sparse.csr_array((weight / others, (pair, np.arange(len(pair)))), (count, len(pair))) @ kept
     borrowed = sparse.csr_array((cut @ discount, (np.arange(len(pair)), pair)), (len(pair), count))
     borrowed.eliminate_zeros()
-    return CutRows(sparse.csr_array(kept + borrowed @ pair_mean), cut @ rewards)
+    ending = 1 - pair_mean.sum(axis=1)[pair]
+    least = np.clip(0.0, data.coverage.bound(rows.states, "worst"), data.coverage.bound(rows.states, "best"))
+    return CutRows(
+        sparse.csr_array(kept + borrowed @ pair_mean), cut @ rewards + ending * (cut @ (discount * least))
+    )
 
 
 def decided_by_gaps(q: "Fitted") -> Array:

@@ -104,7 +104,7 @@ def value_notes(doubt: Uncertainty) -> Iterator[str]:
     elif doubt.refits and np.isnan(fitted["ci_low"]):
         yield "There is no interval: the log is too small, or the fit diverged on a resample."
     elif doubt.refits and not doubt.by_episode:
-        yield "The interval comes from resampling rows, for want of episodes."
+        yield "The interval comes from resampling rows, as the log has no two episodes to resample."
     elif doubt.refits and doubt.episode_count < FEW_EPISODES:
         yield f"With only {counted(doubt.episode_count, 'episode')}, the interval is likely too narrow."
     if doubt.episodes:

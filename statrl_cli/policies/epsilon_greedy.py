@@ -1,17 +1,16 @@
-"""Epsilon-greedy exploration."""
+"""Epsilon-greedy exploration, which is what an agent's `epsilon` asks for."""
 
 from statrl_cli.approx.function import RowSource
 from statrl_cli.approx.row import LOWEST
-from statrl_cli.core.parameters import Exploration
-from statrl_cli.core.registry import register
 from statrl_cli.kernel.random import Random
 from statrl_cli.kernel.store import State
-from statrl_cli.learning.context import Context
 from statrl_cli.policies.exploration import Explorer
-from statrl_cli.policies.schedules import Constant, Schedule, exploration_rate
+from statrl_cli.policies.schedules import Constant, Schedule
 
 
 class EpsilonGreedy(Explorer):
+    """With chance epsilon any allowed action, the best included; otherwise one of the best, at random."""
+
     epsilon: Schedule
 
     def choose(self, state: State, rng: Random) -> int:
@@ -26,12 +25,3 @@ class EpsilonGreedy(Explorer):
 
 def greedy(q: RowSource, epsilon: float = 0.0) -> EpsilonGreedy:
     return EpsilonGreedy(q, Constant(float(epsilon)))
-
-
-@register("exploration")
-def epsilon_greedy(context: Context, q: RowSource, epsilon: Exploration = 0.1) -> EpsilonGreedy:
-    """With chance epsilon any allowed action, the best included; otherwise one of the best, at random.
-
-    An agent's `epsilon` means this.
-    """
-    return EpsilonGreedy(q, exploration_rate(context, epsilon))

@@ -111,15 +111,20 @@ def fixed(context: Context, probabilities: list[Probability] | dict[Label, Proba
     """The same action probabilities in every state. A bare list means this.
 
     Parameters:
-        probabilities: one for each action in order, or some by name, the other actions sharing the rest
+        probabilities: one for each action in order, or some by name, a state's other actions sharing the rest
     """
     count, labels = context.problem.action_count, list(context.problem.action_labels)
     if isinstance(probabilities, dict):
         for label in probabilities:
             if label not in labels:
                 raise unknown("action", label, labels, ("probabilities", label))
-        rest = max(1 - sum(probabilities.values()), 0) / max(count - len(probabilities), 1)
-        probabilities = [probabilities.get(label, rest) for label in labels]
+        by_name = np.array([probabilities.get(label, 0.0) for label in labels])
+        others = np.array([label not in probabilities for label in labels])
+        probabilities = (by_name + max(1 - by_name.sum(), 0) * evenly(others)).tolist()
+        if context.problem.listed and others.any() and by_name.sum() <= 1:  # each state has its own others
+            allowed = context.problem.allowed_pairs
+            rest = np.maximum(1 - allowed @ by_name, 0)[:, None] * evenly(others & allowed)
+            return listed_policy(restricted(by_name + rest, allowed))
     if len(probabilities) != count or abs(sum(probabilities) - 1) > 1e-6:
         raise InputError(
             f"needs {count} probabilities that sum to 1, for {', '.join(labels)}", ("probabilities",)

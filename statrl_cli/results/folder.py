@@ -21,6 +21,8 @@ from statrl_cli.results.ownership import (
     refuse_to_replace,
 )
 from statrl_cli.results.results import Results
+from statrl_cli.results.staleness import changes
+from statrl_cli.spec.spec import Spec
 
 FORMAT_VERSION = 1
 READING_PATIENCE_SECONDS = 10
@@ -86,7 +88,7 @@ def holds_full_results(folder: Path) -> bool:
     return bool(manifest) and not manifest.get("quick")
 
 
-def _refuse_if_anothers(folder: Path, name: str, spec_path: Path | None) -> None:
+def _refuse_if_anothers(folder: Path, spec: Spec) -> None:
     manifest = json_at(folder / MANIFEST)
     owner = manifest if "format_version" in manifest else json_at(folder / CHUNKS / _OWNER)
     held = [path.name for path in folder.glob("[!.]*")]
@@ -94,34 +96,47 @@ def _refuse_if_anothers(folder: Path, name: str, spec_path: Path | None) -> None
         return
     if not owner:
         raise InputError(f"{folder} holds files that are not statrl's results, such as {held[0]}{_ELSEWHERE}")
-    if owner.get("name") != name:
+    if owner.get("name") != spec.name:
         raise InputError(f"{folder} holds the results of {owner.get('name')}{_ELSEWHERE}")
-    if (other := spec_of(folder, owner)) and not (spec_path and other == spec_path.resolve()):
+    if (other := spec_of(folder, owner)) and not (spec.path and other == spec.path.resolve()):
         raise InputError(f"{folder} holds the results of another spec, {other}{_ELSEWHERE}")
+    if (
+        spec.path
+        and manifest.get("origin") not in (None, origin_of(spec.path, folder))
+        and changes(manifest, spec.path)
+    ):
+        raise InputError(
+            f"{folder} holds the results of a different spec, once at {manifest['origin']}; delete them, or use --out"
+        )
     if manifest.get("format_version", 1) > FORMAT_VERSION:
         raise InputError(f"{folder} was written by a newer statrl{_ELSEWHERE}")
 
 
 @contextlib.contextmanager
-def claimed(folder: Path, name: str, spec_path: Path | None) -> Iterator[None]:
+def claimed(folder: Path, spec: Spec) -> Iterator[None]:
     """Hold the folder for this spec's results."""
     if folder.is_file():
         raise InputError(f"{folder} is a file, not a folder")
     settled(folder)
-    _refuse_if_anothers(folder, name, spec_path)
+    _refuse_if_anothers(folder, spec)
     with _held(folder):
         for path in (folder / CHUNKS).glob(f".*{storage.TEMPORARY_SUFFIX}"):
             path.unlink()
-        owner = {"name": name, "origin": origin_of(spec_path, folder)}
+        owner = {"name": spec.name, "origin": origin_of(spec.path, folder)}
         storage.write_whole(folder / CHUNKS / _OWNER, _json(owner))
         yield
 
 
-def check_room(folder: Path, tables: list[str], quick: bool) -> None:
+def check_room(folder: Path, tables: list[str], spec: Spec) -> None:
     """Refuse now, and not after the runs, if results with these tables could not be written."""
-    if quick and holds_full_results(folder):
+    if spec.quick and holds_full_results(folder):
         raise InputError(f"{folder} holds a full run's results, which --quick never replaces{_ELSEWHERE}")
     ours = [*our_files(folder), *[MANIFEST] * bool(manifest_in(folder))]
+    for file in spec.files.values():
+        if file.path in [folder.resolve() / name for name in ours]:
+            raise InputError(
+                f"{file.name} is an input, but new results in {folder} would replace it; use a copy"
+            )
     refuse_to_replace(folder, [MANIFEST, *(f"{name}.csv" for name in tables)], ours)
 
 

@@ -207,7 +207,11 @@ def plan_of(configuration: Configuration) -> Plan:
             )
         context.simulator(context.env_rng)
     unit, budget = _budget(configuration, traits, problem)
-    timeline = None if budget is None else timeline_of(configuration.settings, unit, budget)
+    timeline = (
+        None
+        if budget is None
+        else timeline_of(configuration.settings, unit, budget, "last" if context.log else None)
+    )
     available = available_metrics(traits, problem)
     measured = tuple(name for name in configuration.metrics or (traits.default_metric,) if name in available)
     snapshots = _snapshots(configuration, traits, problem, timeline)

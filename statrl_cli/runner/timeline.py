@@ -47,9 +47,9 @@ class Timeline:
         )
 
 
-def timeline_of(settings: Settings, unit: str, budget: int) -> Timeline:
+def timeline_of(settings: Settings, unit: str, budget: int, usual: str | None = None) -> Timeline:
     points = tuple(settings.points) if isinstance(settings.points, list) else settings.points
-    return _timeline(points, settings.score, unit, budget)
+    return _timeline(points, settings.score or usual, unit, budget)
 
 
 @functools.lru_cache(maxsize=256)

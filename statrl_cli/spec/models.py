@@ -106,7 +106,8 @@ class Settings(Strict):
         Field("linear", description="where curves are measured: linear, log, a count, {count, log} or a list")
     )
     score: Literal["mean", "last"] | Last | None = Field(
-        None, description="a run's one number: mean (the default), last (for iterations) or {last: N}"
+        None,
+        description="a run's one number: mean (the default), last (for iterations or a log) or {last: N}",
     )
     test_episodes: Count = Field(
         100, description="how many episodes each measurement of a test_ metric plays"

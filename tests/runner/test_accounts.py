@@ -136,3 +136,17 @@ def test_a_number_that_some_runs_lack_has_no_mean():
     results = sweep(env="chain", agents=["lucky"], runs=5, metrics=["luck"])
     assert np.isnan(results["summary"]["mean"][0])
     assert "not a finite number in 1 of 5 runs" in results.manifest["notes"][0]
+
+
+def test_an_action_gets_the_chance_that_names_it_whichever_others_a_state_has():
+    env = on([(0, 0, 2, 1, 1, True), (0, 1, 2, 1, 0, True), (1, 2, 2, 1, 0, True)])
+    agents = {"policy_evaluation": {"policy": {"type": "fixed", "probabilities": {"0": 0.5}}}}
+    assert column(sweep(jit=False, env=env, agents=agents)["summary"]) == [0.5]
+    with pytest.raises(statrl.InputError, match="cannot measure policy_value"):
+        sweep(env=env, agents=agents, metrics=["policy_value"])
+
+
+def test_a_log_is_scored_on_all_of_its_budget(tmp_path):
+    (tmp_path / "log.csv").write_text("state,action,reward\na,x,0\na,x,0\na,x,6\n")
+    spec = {"data": "log.csv", "gamma": 1, "agents": ["fitted_q_iteration"], "steps": 3}
+    assert column(sweep(jit=False, folder=tmp_path, **spec)["summary"]) == [2]
