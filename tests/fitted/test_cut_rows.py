@@ -27,7 +27,9 @@ def choice_in(results, state):
 def test_one_cut_episode_keeps_its_rewards_and_decides_nothing(tmp_path, agent, ending):
     results = learn(tmp_path, f"{WHOLE} {ending}", agent, gamma=1)
     assert choice_in(results, "a") == ["good"]
-    assert mean_of(results, "estimated_value") == approx(-1 + ENDINGS[ending] / 100)
+    assert mean_of(results, "estimated_value") == approx(
+        -1 + (ENDINGS[ending] - 1) / 100
+    )  # and one more step
     assert "decides" not in notes_of(results)
 
 
@@ -35,7 +37,8 @@ def test_one_cut_episode_keeps_its_rewards_and_decides_nothing(tmp_path, agent, 
 def test_an_evaluation_keeps_the_bound_for_its_range(tmp_path, gamma, worst):
     agent = {"type": "fitted_evaluation", "policy": [0, 1], "resamples": 20}
     row = learn(tmp_path, f"{WHOLE} x,a,good,-1,c,0,1", agent, gamma=gamma)["estimates"].iloc[0]
-    assert row[["value", "ci_low", "ci_high"]].tolist() == approx([-1] * 3)
+    assert [row["value"], row["best"]] == approx([-1 - gamma / 100] * 2)
+    assert -1.1 < row["ci_low"] < row["value"] < row["ci_high"] < -1
     assert row["worst"] == approx(-1 + gamma * worst / 100)
 
 
@@ -58,7 +61,8 @@ def test_a_long_cut_episode_keeps_its_value(tmp_path):
     ("log", "chosen"),
     [
         ("1,A,x,-1,B,0,1 2,A,y,-2,,1,0", "y"),
-        ("1,A,x,-1,B,0,1 2,A,x,-1,B,0,1 3,A,x,-1,,1,0 4,A,y,-2,,1,0", "x"),
+        ("1,A,x,-1,B,0,1 2,A,x,-1,B,0,1 3,A,x,-1,,1,0 4,A,y,-2,,1,0", "y"),
+        ("1,A,x,-1,B,0,1 2,A,x,-1,,1,0 3,A,x,-1,,1,0 4,A,y,-1.4,,1,0", "x"),
     ],
 )
 def test_a_choice_that_a_gap_decides_is_named(tmp_path, agent, log, chosen):
