@@ -53,7 +53,7 @@ class Critic(Baseline):
 
     def learn(self, state: State, target: float) -> None:
         """w += critic_alpha * (target - V(S)) * grad V(S)."""
-        self.v.move_towards(state, target, self.alpha.use(state, 0))
+        self.v.move_towards(state, target, self.alpha.use_in(state))
 
     def estimates(self) -> StateValues:
         return self.v

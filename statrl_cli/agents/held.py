@@ -71,7 +71,7 @@ def actor_batch(
         frozenset({"weights", "policy" if listed else "act"}),
         metrics=metrics,
         default_metric=default_metric,
-        random=samples or actor.function.starts_at_random(),
+        random=samples or actor.function.drawn_weights() > 0,
         budgets=("iterations",),
         tables={},
     )

@@ -51,7 +51,9 @@ def _adds_an_axis(spec: Spec) -> bool:
 
 def drift_from(stored: Results, spec: Spec, results: Results) -> tuple[list[Finding], str]:
     """What has drifted, and a few words on the whole."""
-    changed = changed_keys(json.loads(json.dumps(_as_written(spec).written, default=str)), stored.spec)
+    resampled = stored.manifest["overrides"].keys() <= RESAMPLING
+    then = stored.manifest.get("spec_before_overrides", stored.spec) if resampled else stored.spec
+    changed = changed_keys(json.loads(json.dumps(_as_written(spec).written, default=str)), then)
     digests = stored.manifest["files"]
     changed += [name for name, file in spec.files.items() if digests.get(name, file.digest) != file.digest]
     if changed or stored.keys != results.keys:

@@ -96,8 +96,9 @@ class Function(RowSource):
     def functions(self) -> list["Function"]:
         return [self]
 
-    def starts_at_random(self) -> bool:
-        return False
+    def drawn_weights(self) -> int:
+        """Plain Python: how many, from the first, start at random."""
+        return 0
 
     def new_vector(self) -> Vector:
         """Plain Python: zeros, for `gradient_into`."""
@@ -117,6 +118,10 @@ class StateValues(Part):
 
     def move_towards(self, state: State, target: float, alpha: float) -> None:
         self.function.move_towards(state, 0, target, alpha)
+
+    def set(self, state: State, value: float) -> None:
+        """For a table."""
+        self.move_towards(state, value, 1.0)
 
     def gradient_into(self, vector: Vector, state: State, scale: float) -> None:
         self.function.gradient_into(vector, state, 0, scale)

@@ -70,8 +70,8 @@ class Network(Function):
             if spread != 0:
                 self.weights[k] = spread * (rng.normal() if spread > 0 else 2.0 * rng.uniform() - 1.0)
 
-    def starts_at_random(self) -> bool:
-        return True
+    def drawn_weights(self) -> int:
+        return int(self.head)
 
     def input_row(self, start: int, entry: int) -> int:
         group = entry // self.features.active if self.groups > 1 else 0

@@ -34,7 +34,7 @@ def _line(name: str, finding: "Finding") -> str:
 def _passes(spec: "Spec", results: "Results", stored: "Results | None", folder: Path, verbose: bool) -> bool:
     from statrl_cli.api.checking import drift_from
     from statrl_cli.cli.terminal import say
-    from statrl_cli.results.expectations import findings_of
+    from statrl_cli.results.expectations import check_expectations, findings_of, is_narrowed
 
     findings = findings_of(spec, results)
     drifted, on_drift = (
@@ -46,7 +46,9 @@ def _passes(spec: "Spec", results: "Results", stored: "Results | None", folder: 
     undecided = sum(finding.verdict == "undecided" for finding in findings)
     misses = sum(finding.passed and bool(finding.miss) for finding in findings)
     met = f"{sum(finding.passed for finding in findings) - misses} of {len(findings)} expectations met"
-    rest = {"undecided": undecided, "missed as the spec says": misses}
+    entries = spec.experiment.expect if is_narrowed(spec) else []
+    idle = sum(not check_expectations(results, [entry], narrowed=True) for entry in entries)
+    rest = {"undecided": undecided, "missed as the spec says": misses, "passed over for want of rows": idle}
     say(
         f"{spec.name}: {met}{''.join(f', {count} {words}' for words, count in rest.items() if count)}; {on_drift}"
     )

@@ -1,6 +1,7 @@
 """The Bellman backup over an outcome table."""
 
 import functools
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -83,6 +84,19 @@ def _for_kernels(model: Model, compiled: bool) -> Copies:
 def kernel_backup(model: Model) -> Copies:
     """The model's backup as a kernel takes it."""
     return _for_kernels(model, jit_enabled.get())
+
+
+@dataclass(frozen=True)
+class LookAhead:
+    """E[r + gamma V(s')] of every pair, never held in memory all at once."""
+
+    model: Model
+    gamma: float
+    values: Array
+
+    def max_over_actions(self, into: Array) -> float:
+        """Gives the largest change."""
+        return sweep(self.model, self.gamma, self.values, into)
 
 
 def sweep(model: Model, gamma: float, old: Array, new: Array, backwards: bool = False) -> float:

@@ -1,6 +1,6 @@
 """The memory of the learners that wait for an episode's end."""
 
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -48,16 +48,17 @@ def new_episode(context: Context) -> Episode:
     return Episode(*stores, np.zeros(steps), np.zeros(1, np.int64))  # type: ignore[call-arg]
 
 
-class VisitRule(Protocol):
-    def counts(self, state: State, action: int) -> bool: ...
+class VisitRule(Part):
+    """Which visits count; as it stands, every one."""
 
-
-class EveryVisit(Part):
     def counts(self, state: State, action: int) -> bool:
         return True
 
+    def counts_in(self, state: State) -> bool:
+        return self.counts(state, 0)
 
-class FirstVisit(Part):
+
+class FirstVisit(VisitRule):
     last_seen: Array
     clock: Array
 
@@ -68,8 +69,8 @@ class FirstVisit(Part):
         return first
 
 
-def visit_rule(context: Context, visits: str, width: int) -> VisitRule:
+def visit_rule(context: Context, visits: str, width: int = 1) -> VisitRule:
     """States that cannot be listed are taken never to recur within an episode."""
     if visits == "every" or not context.problem.listed:
-        return EveryVisit()
+        return VisitRule()
     return FirstVisit(np.zeros((context.problem.state_count, width), np.int64), context.clock)

@@ -95,7 +95,7 @@ def recorded(
     """A run of so many episodes or steps, with a clock and an alarm of its own."""
     likes, taped = (
         (context.problem.state_like, context.problem.action_like),
-        Recording(context.watched(env), tape),
+        Recording(context.watched(env, agent), tape),
     )
     return new_run(taped, agent, likes, new_clock(), alarm_at(np.inf), [amount], by_steps, max_steps)
 

@@ -60,7 +60,7 @@ class Test:
         self._tester = Tester(
             policy, self._rngs[Stream.TEST_AGENT], np.zeros(1, np.int64), -1 if patient else LAST_CUT, alarm
         )
-        env = context.watched(context.simulator(self._rngs[Stream.TEST_ENVIRONMENT]))
+        env = context.watched(context.simulator(self._rngs[Stream.TEST_ENVIRONMENT]), policy)
         likes, details = (problem.state_like, problem.action_like), (problem.gamma, len(problem.metrics))
         self.run = new_run(
             env, self._tester, likes, loop.new_clock(), alarm, [episodes], False, cap, *details, True

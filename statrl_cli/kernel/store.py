@@ -39,7 +39,7 @@ class IndexStore(Part):
         return np.int64(self.cells[slot])  # type: ignore[return-value]
 
     def put(self, slot: int, index: int) -> None:
-        self.cells[slot] = index
+        self.cells[slot] = index & 0xFFFFFFFF  # as compiled code does
 
     def holds(self, slot: int, index: int) -> bool:
         return self.get(slot) == index

@@ -32,8 +32,12 @@ def softened(policy: Array, allowed: Array, epsilon: float) -> Array:
 
 def values_under(action_values: Array, policy: Array | None) -> Array:
     """Action values averaged under a policy, or their best. A state with no action is worth 0."""
-    if policy is not None:
-        return (policy * np.where(policy > 0, action_values, 0.0)).sum(axis=-1)
+    if policy is None:
+        return max_over_actions(action_values)
+    return (policy * np.where(policy > 0, action_values, 0.0)).sum(axis=-1)
+
+
+def max_over_actions(action_values: Array) -> Array:
     best = _largest(action_values)
     return np.where(best == -np.inf, 0.0, best)
 

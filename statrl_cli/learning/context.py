@@ -13,6 +13,7 @@ from statrl_cli.kernel.contract import Alarm, Environment, alarm_at
 from statrl_cli.kernel.loop import new_clock
 from statrl_cli.kernel.random import Random, unseeded
 from statrl_cli.learning.estimate import Diverged
+from statrl_cli.learning.guarded import guarded, has_users_code
 from statrl_cli.learning.watched import Watched
 
 if TYPE_CHECKING:
@@ -51,9 +52,12 @@ class Context:
             raise InputError("this needs an env to act in; with only a log, use one of the fitted agents")
         return self.problem.simulator(rng)
 
-    def watched(self, env: Environment) -> Environment:
-        """The simulator as a run should step it."""
-        return Watched(env, self.problem) if self.verifying and not jit_enabled.get() else env
+    def watched(self, env: Environment, acting: object = None) -> Environment:
+        """The simulator as a run should step it, where this part acts."""
+        if self.verifying and not jit_enabled.get():
+            return Watched(env, self.problem)
+        users_env = has_users_code(env)
+        return guarded(env, self.problem, users_env) if users_env or has_users_code(acting) else env
 
     def need_ends(self, what: str, otherwise: str = "") -> None:
         """Refuse something that waits for the end of an episode, if there will be none."""

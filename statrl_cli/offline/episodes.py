@@ -91,4 +91,15 @@ def estimators_of(context: Context) -> dict[str, Estimator]:
     for name, component in components["estimator"].items():
         if any(parameter.default is REQUIRED for parameter in component.parameters.values()):
             raise InputError(f"every parameter of the estimator '{name}' needs a default")
-    return {name: Choice("estimator", name, {}).build(context) for name in components["estimator"]}
+    return {
+        name: _checked(name, Choice("estimator", name, {}).build(context)) for name in components["estimator"]
+    }
+
+
+def _checked(name: str, estimator: Estimator) -> Estimator:
+    def estimate(episodes: Episodes) -> float:
+        if np.ndim(value := estimator(episodes)):
+            raise InputError(f"the estimator '{name}' must give one number; end with episodes.mean(...)")
+        return value
+
+    return estimate

@@ -152,6 +152,10 @@ class Uncertainty:
             if self.episodes and self.by_episode:
                 resample = self.episodes.resampled(row_weight, q)
                 draw[1:] = [estimator(resample) for estimator in estimators]
+        if (
+            self.episodes and np.ptp(self.episodes.returns) > 0
+        ):  # one that ignores the weights has no interval
+            draws[:, 1:][:, np.ptp(draws[:, 1:], axis=0) == 0] = np.nan
         return np.quantile(draws, [0.025, 0.975], axis=0).T
 
     @functools.cached_property

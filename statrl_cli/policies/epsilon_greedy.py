@@ -16,7 +16,7 @@ class EpsilonGreedy(Explorer):
     def choose(self, state: State, rng: Random) -> int:
         row = self.q.values(state)
         best, luck = row.best(), rng.luck()
-        return row.pick(LOWEST if luck.chance(self.epsilon.use(state, 0)) else best, luck)
+        return row.pick(LOWEST if luck.chance(self.epsilon.use_in(state)) else best, luck)
 
     def expectation(self, state: State) -> float:
         row, epsilon = self.q.values(state), self.epsilon.peek(state, 0)

@@ -44,6 +44,10 @@ class Schedule(Part):
     def use(self, state: State, action: int) -> float:
         return self.peek(state, action)
 
+    def use_in(self, state: State) -> float:
+        """For a rate that does not go by action."""
+        return self.use(state, 0)
+
 
 class Constant(Schedule):
     rate: float

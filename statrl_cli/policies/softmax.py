@@ -24,7 +24,7 @@ class Boltzmann(Explorer):
         return row.softmax(max(temperature, COLDEST), self.chances)
 
     def choose(self, state: State, rng: Random) -> int:
-        return self.policy(self.q.values(state), self.temperature.use(state, 0)).draw(rng.uniform())
+        return self.policy(self.q.values(state), self.temperature.use_in(state)).draw(rng.uniform())
 
     def expectation(self, state: State) -> float:
         row, total = self.q.values(state), 0.0

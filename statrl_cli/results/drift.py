@@ -13,7 +13,7 @@ from statrl_cli.results.results import Results
 from statrl_cli.results.statistics import t_quantile
 from statrl_cli.results.verdicts import FALSE_ALARM, ROUNDING
 
-FEWEST_RUNS = 10  # fewer may by chance all fall one way in one sample, and all another way in the other
+MANY_RUNS = 10  # fewer may by chance all fall one way in one sample, and all another way in the other
 _REFERENCES = ("references", "reference_values", "reference_weights")
 _SIDES = ("", "_stored")
 
@@ -123,8 +123,9 @@ def _noise(new: tuple[Any, Any], old: tuple[Any, Any], risk: float) -> Any:
     n, m = np.maximum(runs, 2), np.maximum(other_runs, 2)
     pooled = ((n - 1) * sd**2 + (m - 1) * other_sd**2) / (n + m - 2) * (1 / n + 1 / m)
     error = np.sqrt(np.maximum(sd**2 / n + other_sd**2 / m, pooled))
-    reach = t_quantile(risk, 2 * np.atleast_1d(fewer) - 1) * error
-    return np.where(fewer == 0, 0.0, np.where(fewer < FEWEST_RUNS, np.nan, reach))
+    few, spread = fewer < MANY_RUNS, (sd > 0) & (other_sd > 0)
+    reach = t_quantile(risk, np.atleast_1d(np.where(few, fewer, 2 * fewer - 1))) * error
+    return np.where(fewer == 0, 0.0, np.where(few & ~spread, np.nan, reach))
 
 
 def _subject(table: str, labels: Iterable[tuple[str, str]], quantity: str) -> str:

@@ -58,6 +58,11 @@ class Measurement:
         low, high = self.interval(risk)
         return (high - self.value if upwards else self.value - low) if self.runs else 0.0
 
+    def may_hide(self, gap: float) -> bool:
+        """Whether runs that all agree may have missed an event, of their own size or of 1, that is worth this gap."""
+        agreed = self.runs > 1 and self.sd == 0 and self.scores is None
+        return agreed and gap <= max(abs(self.value), 1) * -math.log(FALSE_ALARM) / self.runs
+
     def grown_to(self, runs: int) -> "Measurement":
         """As if more runs had gone the same way."""
         return replace(self, runs=max(runs, self.runs)) if self.runs else self
@@ -70,7 +75,7 @@ def in_range(low: float, high: float, slack: float, measured: Measurement) -> Ve
     """
     least, most = measured.interval(FALSE_ALARM)
     if most < low or least > high:
-        return "failed"
+        return "undecided" if measured.may_hide(max(low - most, least - high)) else "failed"
     least, most = measured.interval(FALSE_PASS)
     return "passed" if low - slack <= least and most <= high + slack else "undecided"
 

@@ -34,6 +34,11 @@ class Offered:
         self.target, self.behaviour, self.solve = offer.target, offer.behaviour, offer.solve
 
     @property
+    def functions(self) -> list[Function]:
+        sources = (self.q, self.v, self.actor and self.actor.function)
+        return [function for source in sources if source for function in source.functions()]
+
+    @property
     def weighted(self) -> list[Function]:
         """The functions whose mean weights are the agent's: its actor's, or else those of its estimates."""
         source = self.actor.function if self.actor else self.v or self.q
@@ -51,7 +56,6 @@ def _online_traits(agent: Agent, context: Context) -> Traits:
         "act": q or actor,
         "weights": offered.weighted,
     }
-    functions = [function for source in (q, v) if source for function in source.functions()]
     return Traits(
         online=True,
         provides=frozenset(name for name, given in gives.items() if given),
@@ -65,7 +69,7 @@ def _online_traits(agent: Agent, context: Context) -> Traits:
         if problem.endless
         else "return",
         budgets=("episodes", "steps"),
-        tabular=not actor and all(isinstance(function, Table) for function in functions),
+        tabular=not actor and all(isinstance(function, Table) for function in offered.functions),
         epsilon=context.epsilon,
         own_tables={},
     )

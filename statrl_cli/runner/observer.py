@@ -51,8 +51,13 @@ class Observer:
                 self._keep_moves(time, {run: moves for run, moves in kept if alive[run - self.runs.start]})
             elif time in times:
                 held = look.estimate.table(table, traits.target)
-                stacked = held if traits.online else held[None]
+                stacked = held if traits.online else np.asarray(held)[None]
+                if table != "weights" and stacked.shape[1:] != (wanted := self._shape_of(table)):
+                    raise RunError(f"the learner's {table} have the shape {stacked.shape[1:]}, not {wanted}")
                 self.chunk[f"moments/{table}/{time}"] = moments(stacked if alive.all() else stacked[alive])
+
+    def _shape_of(self, table: str) -> tuple[int, ...]:
+        return (len(self.problem.probes), *(() if table == "values" else (self.problem.action_count,)))
 
     def _measure(self, look: Sight, point: int) -> None:
         traits, test = self.plan.traits, functools.cache(look.test)

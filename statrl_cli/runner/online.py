@@ -28,7 +28,7 @@ class OnlineRuns:
             times += [*self.timeline.points.tolist(), *self.timeline.window_starts.tolist()]
         self.edges, tallied = np.array(sorted({*times} - {0})), plan.tallied.values()
         self.run = new_run(
-            context.watched(context.env or context.simulator(context.env_rng)),
+            context.watched(context.env or context.simulator(context.env_rng), agent),
             agent,
             (problem.state_like, problem.action_like),
             context.clock,
@@ -53,6 +53,9 @@ class OnlineRuns:
         for time in self.plan.looks:
             advance(int(np.searchsorted(self.edges, time, "right")))
             observer.look(reflection.at(time))
+        for function in self.mirror.offered.functions:
+            if (drawn := function.drawn_weights()) and not arena.view(function.weights)[0, :drawn].any():
+                raise RunError("a network's weights were never drawn; the agent must call its `prepare(rng)`")
         reached = np.minimum(arena.view(context.clock)["segment"][:, 0], len(self.edges) - 1)
         diverged_at = np.where(raised, self.edges[reached], np.inf)
         self._keep_tallies(observer, arena, diverged_at)

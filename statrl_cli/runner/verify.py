@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from statrl_cli.core.errors import InputError, RunError
-from statrl_cli.runner.chunk import Chunk
+from statrl_cli.runner.chunk import Chunk, merged
 from statrl_cli.runner.compute import compute
 from statrl_cli.runner.plan import Plan, plan_of
 from statrl_cli.spec.configuration import Configuration
@@ -47,9 +47,13 @@ def fault_of(plan: Plan) -> str | None:
     """The first thing found wrong with this configuration's parts."""
     try:
         short = replace(_shortened(plan), verifying=True)
-        plain, again = (compute(short, range(2), jit=False) for _ in range(2))
+        plain = compute(short, range(2), jit=False)
+        again = merged(compute(short, range(run, run + 1), jit=False) for run in range(2))  # each built anew
         if not _alike(plain, again):
-            return "the same runs differ the second time: keep all state in the part's arrays, and draw from its rng"
+            return (
+                "the same runs differ the second time: keep all state in a part's arrays or in a batch's `rounds`, "
+                "and draw from the run's own generator"
+            )
         if not _alike(plain, compute(short, range(2))):
             return (
                 "compiled and plain runs differ: look for a global that changes, or an integer that overflows"

@@ -7,7 +7,7 @@ from scipy import stats
 
 from statrl_cli.agents.held import HeldActor
 from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
-from statrl_cli.algorithms.gradient.policy_gradient import sampled_gradient
+from statrl_cli.algorithms.gradient.sampled_gradient import sampled_gradient
 from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.random_mdp import random_mdp
 from statrl_cli.exact.truth import truth_of

@@ -262,3 +262,56 @@ def test_verify_runs_every_kind_of_learner_as_plain_python(agent):
     )
     (fault,) = statrl.verify({"env": "stray", "agents": [agent]})
     assert "gave 2, but a state is an index below 2" in fault
+
+
+class Wild(Explorer):
+    action: int
+
+    def choose(self, state, rng):
+        return self.action
+
+
+@pytest.mark.parametrize("jit", [False, True])
+def test_an_action_that_does_not_exist_is_an_error(jit):
+    @register("exploration")
+    def wild(context, q, action: int = 0):
+        return Wild(q, action)
+
+    for action in (-1, 2):
+        agents = {"q_learning": {"exploration": {"type": "wild", "action": action}}}
+        with pytest.raises(statrl.RunError, match="an action that its state does not have"):
+            sweep(jit=jit, env=arms(0, 1), agents=agents, runs=1, episodes=2)
+
+
+def test_a_state_that_does_not_exist_is_an_error():
+    register("env", "stray")(lambda: Problem(simulator=lambda rng: Stray(), states=["a", "b"], actions=["x"]))
+    with pytest.raises(statrl.RunError, match="a state that the problem does not have"):
+        sweep(jit=False, env="stray", agents=["sarsa"], runs=1, steps=2)
+
+
+def test_a_network_that_was_never_prepared_is_an_error():
+    class Forgetful(Oddly):
+        def prepare(self):
+            pass
+
+    @register("agent")
+    def forgetful(context, alpha: Rate = 0.1, epsilon: Exploration = 1, value: Value = "mlp"):
+        return Forgetful(*td_fields(context, alpha, epsilon, value), 0.0, 0.0, 0.0)
+
+    with pytest.raises(statrl.RunError, match="never drawn"):
+        sweep(jit=False, env=arms(0, 1), agents=["forgetful"], runs=1, episodes=2)
+
+
+@pytest.mark.parametrize(("size", "complaint"), [(2, "differ the second time"), (3, "shape (3,), not (2,)")])
+def test_verify_finds_a_batch_learners_leftovers_and_wrong_shapes(size, complaint):
+    @register("agent")
+    def leaky(context):
+        values = np.zeros(size)
+
+        def rounds(trial):
+            values[:] += 1
+            yield Estimate(values=values)
+
+        return Batch(rounds, frozenset({"values"}))
+
+    assert complaint in statrl.verify({"env": arms(1), "agents": ["leaky"]})[0]

@@ -95,7 +95,7 @@ def test_a_spec_saved_on_windows(tmp_path, encode):
             "limit is 100,000",
         ),
         ("runs: 1e12", "would need .* GB"),
-        ("horizon: 1e9", "limits are"),
+        ("horizon: 1e9", "the limit is"),
         ("  C: {type: sarsa, value: {type: linear, features: {type: tiles, tiles: 1e6}}}", "limit is 4 GB"),
     ],
     ids=lambda given: given[:30],

@@ -18,8 +18,8 @@ class ActorCritic(ActorAgent):
     def update(self, state: State, action: Action, target: float) -> None:
         delta = target - self.baseline.value(state)
         self.baseline.learn(state, target)
-        self.actor.ascend_score(state, action, self.discount[0] * delta, self.alpha.use(state, 0))
-        self.discount[0] *= self.fading
+        self.actor.ascend_score(state, action, self.discount[0] * delta, self.alpha.use_in(state))
+        self.discount[0] *= self.fading  # gamma, unless discount_updates is off
 
     def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
         self.update(state, action, reward + self.gamma * self.baseline.value(next_state))

@@ -1,49 +1,20 @@
-"""Lecture 2's batch procedure, with each form of the gradient's estimator."""
+"""Lecture 2's batch procedure. The forms of its gradient are in sampled_gradient.py."""
 
-from collections.abc import Callable, Iterator
-from typing import Literal
-
-import numpy as np
+from collections.abc import Iterator
 
 from statrl_cli.agents.gradient_errors import GRADIENT_METRICS, GradientErrors
 from statrl_cli.agents.held import HeldActor, actor_batch, step_sizes
 from statrl_cli.algorithms.fitted.fitted_evaluation import direct
 from statrl_cli.algorithms.gradient.exact_gradient import true_gradient
-from statrl_cli.core.arrays import Array
+from statrl_cli.algorithms.gradient.sampled_gradient import Psi, sampled_gradient
 from statrl_cli.core.parameters import Count, Rate, RegressorChoice
 from statrl_cli.core.registry import register
-from statrl_cli.exact.truth import truth_of
-from statrl_cli.experience.returns import mean_returns, sums_to_go
-from statrl_cli.experience.transitions import Transitions
+from statrl_cli.experience.returns import mean_returns
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 from statrl_cli.metrics.tallied import RETURNS
 from statrl_cli.offline.rounds import state_value_fitter
 from statrl_cli.policies.actors import ActorFunction, LearnSigma, Sigma, actor_for
-
-Psi = Literal["whole_return", "reward_to_go", "baseline", "q", "advantage", "log_linear"]
-
-
-def sampled_gradient(
-    pi: HeldActor, form: Psi, moves: Transitions, b: Callable[[Array], Array] | None
-) -> Array:
-    gamma, count = pi.context.gamma, moves.episode[-1] + 1
-    discount = gamma**moves.time
-    if form == "whole_return":
-        return pi.sum_of_scores(
-            moves, np.bincount(moves.episode, discount * moves.reward)[moves.episode] / count
-        )
-    if form in ("reward_to_go", "baseline"):
-        psi = sums_to_go(moves, moves.reward, gamma) - (b(moves.state) if b else 0.0)
-    else:
-        truth = truth_of(pi.problem)
-        psi = (truth.action_values if form == "q" else truth.advantages)(pi.policy())[
-            moves.state, moves.action
-        ]
-    if form == "log_linear":  # the score's second term drops out, since advantages average to 0
-        taken = np.eye(pi.problem.action_count)[moves.action]
-        return pi.sum_of_gradients(moves.state, taken * (discount * psi)[:, None] / count)
-    return pi.sum_of_scores(moves, discount * psi / count)
 
 
 @register("agent")

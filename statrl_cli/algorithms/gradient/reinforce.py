@@ -21,8 +21,8 @@ class Reinforce(EpisodicActor):
             state, action, return_ = self.episode.at(t)
             weight = discount * (return_ - self.baseline.value(state))
             self.baseline.learn(state, return_)
-            self.ascend(state, action, weight, self.alpha.use(state, 0), t == length - 1)
-            discount *= self.fading
+            self.ascend(state, action, weight, self.alpha.use_in(state), t == length - 1)
+            discount *= self.fading  # gamma, unless discount_updates is off
 
     def ascend(self, state: State, action: Action, weight: float, alpha: float, last: bool) -> None:
         self.actor.ascend_score(state, action, weight, alpha)

@@ -16,8 +16,8 @@ class MonteCarloPrediction(EpisodicPrediction):
     def end_episode(self) -> None:
         for t in range(self.episode.close(self.gamma)):
             state, _, return_ = self.episode.at(t)
-            if self.visit.counts(state, 0):
-                self.v.move_towards(state, return_, self.alpha.use(state, 0))
+            if self.visit.counts_in(state):
+                self.v.move_towards(state, return_, self.alpha.use_in(state))
 
 
 @register("agent")
@@ -40,6 +40,6 @@ def mc_prediction(
     return MonteCarloPrediction(
         **prediction_fields(context, v, policy, None),
         episode=new_episode(context),
-        visit=visit_rule(context, visits or ("first" if isinstance(v.function, Tabular) else "every"), 1),
+        visit=visit_rule(context, visits or ("first" if isinstance(v.function, Tabular) else "every")),
         alpha=averaging_step(context, alpha, v.function),
     )

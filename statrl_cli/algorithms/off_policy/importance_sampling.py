@@ -17,7 +17,8 @@ from statrl_cli.learning.context import Context
 class OffPolicyMonteCarlo(EpisodicPrediction):
     weighted: bool
     ratios: Array  # rho from each step to the episode's end
-    totals: Array  # by state: the visits, or the sum of their ratios
+    sums: Array  # by state: of rho G
+    totals: Array  # and of rho, or the visits
 
     def end_episode(self) -> None:
         length, rho = self.episode.close(self.gamma), 1.0
@@ -27,14 +28,14 @@ class OffPolicyMonteCarlo(EpisodicPrediction):
             self.ratios[t] = rho
         for t in range(length):
             state, _, return_ = self.episode.at(t)
-            weight, target = (self.ratios[t], return_) if self.weighted else (1.0, self.ratios[t] * return_)
-            if self.visit.counts(state, 0) and weight > 0.0:
-                self.v.move_towards(state, target, self.share(state, weight))
+            if self.visit.counts_in(state):
+                self.sums[state] += self.ratios[t] * return_
+                self.totals[state] += self.ratios[t] if self.weighted else 1.0
+                if self.totals[state] > 0.0:
+                    self.v.set(state, self.average(state))
 
-    def share(self, state: int, weight: float) -> float:
-        """The step size that keeps V(s) a weighted average."""
-        self.totals[state] += weight
-        return weight / self.totals[state]
+    def average(self, state: int) -> float:
+        return self.sums[state] / self.totals[state]
 
 
 @register("agent")
@@ -58,8 +59,9 @@ def importance_sampling(
             context, StateValues(table(context, Outputs(1, by_action=False))), policy, behaviour
         ),
         episode=episode,
-        visit=visit_rule(context, visits, 1),
+        visit=visit_rule(context, visits),
         weighted=average == "weighted",
         ratios=np.zeros_like(episode.returns),
+        sums=np.zeros_like(totals),
         totals=totals,
     )

@@ -8,7 +8,7 @@ from statrl_cli.agents.planner import Planner
 from statrl_cli.core.errors import InputError
 from statrl_cli.core.registry import register
 from statrl_cli.exact.backup import backed_up
-from statrl_cli.learning.choosing import values_under
+from statrl_cli.learning.choosing import max_over_actions
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 
@@ -28,7 +28,7 @@ def backward_induction(context: Context) -> Batch:
         values = np.zeros((horizon + 1, model.states))
         for h in reversed(range(horizon)):
             q = backed_up(model, gamma, values[h + 1])  # E[r + gamma V_h+1(s')]
-            values[h] = values_under(q, None)  # max_a
+            values[h] = max_over_actions(q)
         yield planner.estimate(values[:horizon].ravel(), converged=True)
 
     return planner.learner(rounds)

@@ -7,7 +7,7 @@ import numpy as np
 from statrl_cli.agents.planner import Planner, Tolerance
 from statrl_cli.core.registry import register
 from statrl_cli.exact.backup import backed_up
-from statrl_cli.learning.choosing import values_under
+from statrl_cli.learning.choosing import max_over_actions
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 
@@ -24,7 +24,7 @@ def q_value_iteration(context: Context, tolerance: Tolerance = None) -> Batch:
         best, settled, converged = planner.first_values(), planner.settling(tolerance), False
         while not converged:
             q = backed_up(planner.model, gamma, best)  # E[r + gamma best(s')]
-            old, best = best, values_under(q, None)  # max_a Q(s, a)
+            old, best = best, max_over_actions(q)
             converged = settled(np.abs(best - old).max(), best)
             yield planner.estimate(best, converged, q)
 

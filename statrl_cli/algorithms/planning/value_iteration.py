@@ -6,7 +6,7 @@ import numpy as np
 
 from statrl_cli.agents.planner import Planner, Tolerance
 from statrl_cli.core.registry import register
-from statrl_cli.exact.backup import sweep
+from statrl_cli.exact.backup import LookAhead
 from statrl_cli.learning.context import Context
 from statrl_cli.learning.estimate import Batch, Estimate, Trial
 
@@ -27,7 +27,8 @@ def value_iteration(context: Context, tolerance: Tolerance = None) -> Batch:
         old = np.empty_like(values)
         while not converged:
             old, values = values, old
-            change = sweep(planner.model, gamma, old, values)  # values(s) = max_a E[r + gamma old(s')]
+            q = LookAhead(planner.model, gamma, old)  # E[r + gamma V(s')]
+            change = q.max_over_actions(into=values)
             converged = settled(change, values)
             yield planner.estimate(values, converged)
 

@@ -47,14 +47,13 @@ def expected_td(
             context.check(w)
             yield Estimate(weights=w, values=partial(linear.features.dot, w))
 
-    provides = frozenset({"values", "weights"})
     return Batch(
         rounds,
-        provides,
-        target,
-        False,
-        function.features,
-        followed,
+        provides=frozenset({"values", "weights"}),
+        target=target,
+        behaviour=followed,
+        control=False,
+        features=function.features,
         default_metric="rms_error",
         random=False,
         tables={},

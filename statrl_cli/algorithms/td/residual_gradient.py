@@ -13,7 +13,7 @@ from statrl_cli.policies.schedules import step_size
 class ResidualGradient(TDPrediction):
     def step(self, state: State, action: Action, reward: float, next_state: State) -> Action:
         delta = reward + self.gamma * self.v.value(next_state) - self.v.value(state)
-        alpha = self.alpha.use(state, 0) * self.importance.ratio(state, action)
+        alpha = self.alpha.use_in(state) * self.importance.ratio(state, action)
         self.v.ascend_along(((state, 1.0), (next_state, -self.gamma)), delta, alpha)
         return self.choose(next_state)
 
