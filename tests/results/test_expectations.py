@@ -43,7 +43,8 @@ TWO = scored({("a",): [10.0] * 100, ("b",): normal(5, 1, 10_000)})
     ("entry", "expected"),
     [
         ({**A, "value": 10.2, "within": 0.2}, ["passed"]),
-        ({**A, "value": 10.2, "within": 0.19}, ["failed"]),
+        ({**A, "value": 10.2, "within": 0.19}, ["undecided"]),  # one run in 1,000 may score 20
+        ({**A, "value": 12, "within": 0.2}, ["failed"]),
         ({**B, "value": 5.048}, ["passed"]),  # 4.89 standard errors have a chance of 1e-6
         ({**B, "value": 5.05}, ["failed"]),
         ({**B, "statistic": "sd", "value": 1.001}, ["failed"]),
@@ -63,7 +64,7 @@ def test_claims(entry, expected):
 def test_claims_about_curves():
     curves = learning({("a",): [[10, 5]] * 20})
     assert verdicts(curves, episode={"from": 1, "to": 2}, value=7.5) == ["passed"]
-    assert verdicts(curves, by="episode", value={"1": 10, "2": 6}) == ["passed", "failed"]
+    assert verdicts(curves, by="episode", value={"1": 10, "2": 6}) == ["passed", "undecided"]
     assert verdicts(curves, episode=[1, 3], at_least=0) == ["failed", "passed"]
 
 
@@ -208,3 +209,8 @@ def test_an_agent_that_does_not_learn_is_not_above_its_start():
     spec = {"env": "chain", "agents": {"exact_gradient": {"alpha": 0, "actor": "table"}}, "iterations": 3}
     entry = {"metric": "policy_value", "iteration": 3, "above": {"iteration": 1}}
     assert [one.verdict for one in statrl.check({**spec, "expect": [entry]}, jobs=1)] == ["failed"]
+
+
+def test_ten_zeros_do_not_refute_a_rare_event():
+    assert one([0.0] * 10, value=0.05).verdict == "undecided"
+    assert one([0.0] * 1000, value=0.05).verdict == "failed"
