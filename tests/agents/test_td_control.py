@@ -23,6 +23,13 @@ def test_q_learning_chooses_after_updating():
     assert two_steps("q_learning") == ((0, 1), [-1.0, -1.5])
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_each_rule_discounts_the_next_value_but_not_the_reward(rule):
+    agent = agent_on(loops(2, 1, gamma=0.5), type=rule, alpha=1, value={"type": "table", "initial": 8})
+    agent.step(0, 0, 2.0, 1)
+    assert min(table.value(0, 0) for table in agent.q.functions()) == pytest.approx(2 + 0.5 * 8)
+
+
 @pytest.mark.parametrize(("ahead", "target"), [([4, 1, 1], 3.4), ([2, 2, 0], 1.8)])
 def test_expected_sarsa_explores_among_all_actions_and_shares_ties(ahead, target):
     agent = agent_on(loops(2, 3), type="expected_sarsa", alpha=1, epsilon=0.3)
@@ -89,6 +96,7 @@ def test_compiled_and_plain_runs_are_the_same():
         ({"type": "by_visits", "start": 0.5, "offset": 1, "power": 2, "floor": 0.2}, [0.5, 2 / 9, 0.2]),
         ({"type": "by_episode", "power": 0.5}, [1, 2**-0.5, 3**-0.5]),
         ({"type": "ramp", "start": 0.5, "end": 0.1, "episodes": 2}, [0.5, 0.3, 0.1]),
+        ({"type": "ramp", "start": 0.5, "end": 0.4, "episodes": 1}, [0.5, 0.4, 0.4]),
         ("2^-2", [0.25] * 3),
     ],
 )

@@ -106,6 +106,16 @@ def test_tiles_are_shared_in_proportion_to_nearness_and_stay_in_range():
     assert wild.sum() == lost.sum() == 8
 
 
+def test_tilings_are_displaced_by_the_first_odd_numbers():
+    """Sutton and Barto, section 9.5.4: the offsets (1, 3), in eighths of a tile, and not (1, 1)."""
+    eighth = np.array([1.7, 0.14]) / 64
+    corner = np.array([-1.2, -0.07]) + 16.5 * eighth
+    here, *moved = dense("tiles", [corner, *(corner + eighth * step for step in ([2, 0], [0, 2], [2, 2]))])
+    # Tiling k leaves its tile if k + 2 >= 8 along the first axis, or 3k mod 8 + 2 >= 8 along the second.
+    left = [set(np.flatnonzero(here > other) // 81) for other in moved]
+    assert left == [{6, 7}, {2, 5}, {2, 5, 6, 7}]
+
+
 def test_aggregation_makes_equal_groups():
     groups = dense({"type": "aggregation", "groups": 10}, range(1000), "walk1000")
     assert np.array_equal(groups.argmax(axis=1), np.arange(1000) // 100)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lab import column, env, sweep
 
 from statrl_cli import InputError
+from statrl_cli.envs.horizon import with_horizon
 from statrl_cli.envs.lqr import riccati
 from statrl_cli.envs.sampler import lottery
 from statrl_cli.exact.truth import truth_of
@@ -46,6 +47,23 @@ def test_wind_comes_from_the_column_being_left_and_is_added_before_clipping():
         "0,7",
     ]
     assert walk(grid("S.\n.G", wind=[1, 0]), [DOWN]) == [(-1, "0,0", False)]
+
+
+def test_each_column_has_the_books_wind():
+    """Example 6.5 of Sutton and Barto. Without wind, a move up from the bottom row reaches row 5."""
+    problem = env("windy_gridworld")
+    simulator = plain(problem.simulator(unseeded()))
+    rows = [problem.coordinates[simulator.step(60 + column, UP)[1], 0] for column in range(10)]
+    assert [5 - row for row in rows] == [0, 0, 0, 1, 1, 1, 2, 2, 1, 0]
+
+
+def test_a_horizon_ends_a_continuous_problem_after_exactly_that_many_steps():
+    simulator = plain(with_horizon(env("mountain_car"), 3).simulator(unseeded()))
+    state, ends = simulator.reset(), []
+    for _ in range(3):
+        _, state, terminated = simulator.step(state, 1)
+        ends.append((state[-1], terminated))
+    assert ends == [(1, False), (2, False), (3, True)]
 
 
 def test_walls_hazards_and_own_cells():

@@ -38,6 +38,13 @@ def test_tiny_rewards_are_worth_waiting_for(planner):
     assert estimate.policy[0].tolist() == [0, 1]
 
 
+def test_the_tolerance_bounds_the_error_and_not_only_the_last_change():
+    """A loop that pays 1 is worth 1 / (1 - gamma), and a sweep closes only a hundredth of the gap."""
+    problem = problem_of([(0, 0, 0, 1, 1, False)], gamma=0.99)
+    estimate = solution(problem, {"type": "value_iteration", "tolerance": 0.01})
+    assert estimate.values(None) == pytest.approx([100], abs=0.01)
+
+
 def test_one_huge_penalty_does_not_stop_the_sweeps_early():
     rows = [(0, 0, 0, 1, 1, False), (0, 1, 1, 1, 0, False), (1, 0, 1, 1, -1e12, True)]
     assert solution(problem_of(rows, gamma=0.9), "value_iteration").values(None)[0] == pytest.approx(

@@ -152,6 +152,18 @@ def test_policy_iteration_finds_the_optimal_policy(evaluation, fresh):
     assert mean_of(results, "wrong_actions") == 0
 
 
+def test_fresh_trajectories_follow_the_newest_policy(tmp_path):
+    """A toll of 2 leads to a prize of 10, which the first policy takes only by exploring, one time in 20."""
+    rows = ["A,stop,,1,0,1", "A,drive,B,1,-2,0", "B,stop,,1,0,1", "B,drive,,1,10,1"]
+    (tmp_path / "toll.csv").write_text(
+        "\n".join(["state,action,next_state,probability,reward,terminated", *rows])
+    )
+    agent = {"type": "fitted_policy_iteration", "evaluation": "direct", "fresh": True, "policy": [1, 0]}
+    toll = {"type": "mdp", "file": str(tmp_path / "toll.csv"), "start": "A"}
+    results = simulate({**agent, "trajectories": 20_000, "rounds": 2}, ["policy_value"], toll)
+    assert mean_of(results, "policy_value") == 10 - 2
+
+
 @pytest.mark.parametrize("time", ["per_step", "in_state"])
 def test_with_certain_moves_and_full_coverage_a_horizon_gives_backward_induction(time):
     agent = {"type": "fitted_q_iteration", "time": time, "exploring_starts": True, "trajectories": 3000}
