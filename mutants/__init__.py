@@ -1,0 +1,1 @@
+"""One-line bugs, and a runner that shows whether `statrl check` or the tests catch each."""
