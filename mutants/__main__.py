@@ -17,7 +17,10 @@ Command = tuple[str, ...]
 NEEDED = ("statrl_cli", "tests", "experiments", "examples", "results")
 PYTEST = ("pytest", "-xq", "--tb=line", "-p", "no:cacheprovider")
 LEAST_PATIENCE, SLOWDOWN = 300, 10  # a hang outlasts so many seconds, plus so many times the unmutated run
-NOT_RUN = re.compile(r"cannot compile|(Import|ModuleNotFound|Syntax|Indentation|Name)Error|ERROR collecting")
+NOT_RUN = re.compile(
+    r"cannot compile|(Import|ModuleNotFound|Syntax|Indentation|Name)Error|ERROR collecting"
+    r"|exit status (130|-9|-15)$"  # stopped from outside
+)
 TELLING = ("FAIL", "failed:", "error:", "UNDECIDED")  # how a line of evidence starts, the best first
 
 

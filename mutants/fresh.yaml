@@ -73,8 +73,8 @@ algorithms/monte_carlo/mc_prediction.py:
 
 algorithms/off_policy/importance_sampling.py:
   - bug: the ordinary average skips episodes whose ratio is 0
-    old: and weight > 0.0
-    new: and self.ratios[t] > 0.0
+    old: if self.weighted else 1.0
+    new: if self.weighted else float(self.ratios[t] > 0.0)
     experiments: [blackjack_off_policy]
     tests: [agents/test_prediction.py]
 
@@ -92,12 +92,14 @@ algorithms/gradient/actor_critic.py:
     experiments: [cart_pole]
     tests: [gradients]
 
-algorithms/gradient/policy_gradient.py:
+algorithms/gradient/sampled_gradient.py:
   - bug: Q is that of the optimal policy
-    old: truth.advantages)(pi.policy())
-    new: truth.advantages)(None)
+    old: truth.action_values(pi.policy())
+    new: truth.action_values(None)
     experiments: [gradient_variance]
     tests: [gradients]
+
+algorithms/gradient/policy_gradient.py:
   - bug: the baseline is fitted to the trajectories that it is used on
     old: draw=2 * k + 1
     new: draw=2 * k

@@ -38,8 +38,8 @@ algorithms/td/double_q_learning.py:
 
 algorithms/td/td_prediction.py:
   - bug: TD leaves out the importance ratio
-    old: self.alpha.use(state, 0) * self.importance.ratio(state, action)
-    new: self.alpha.use(state, 0)
+    old: self.alpha.use_in(state) * self.importance.ratio(state, action)
+    new: self.alpha.use_in(state)
     experiments: [baird]
     tests: [agents/test_prediction.py]
   - bug: the last step bootstraps
@@ -98,8 +98,8 @@ algorithms/off_policy/importance_sampling.py:
     experiments: [blackjack_off_policy]
     tests: [agents/test_prediction.py]
   - bug: the weighted average divides by the visits
-    old: self.totals[state] += weight
-    new: self.totals[state] += 1.0
+    old: += self.ratios[t] if self.weighted else 1.0
+    new: += 1.0
     experiments: [blackjack_off_policy]
     tests: [agents/test_prediction.py]
 
@@ -122,15 +122,15 @@ algorithms/gradient/reinforce.py:
     experiments: [corridor_baseline]
     tests: [gradients]
 
-algorithms/gradient/policy_gradient.py:
+algorithms/gradient/sampled_gradient.py:
   - bug: policy_gradient leaves out gamma^h
-    old: pi.sum_of_scores(moves, discount * psi / count)
-    new: pi.sum_of_scores(moves, psi / count)
+    old: weights = discount * psi_of
+    new: weights = psi_of
     experiments: [discounted_gradient]
     tests: [gradients]
   - bug: the advantage is Q
-    old: truth.action_values if form == "q" else truth.advantages
-    new: truth.action_values if form != "log_linear" else truth.advantages
+    old: if form == "q" else
+    new: if form != "log_linear" else
     experiments: [gradient_variance]
     tests: [gradients]
   - bug: the episodes are counted one short
@@ -148,8 +148,8 @@ algorithms/gradient/exact_gradient.py:
 
 algorithms/planning/value_iteration.py:
   - bug: the sweep is in place
-    old: sweep(planner.model, gamma, old, values)
-    new: sweep(planner.model, gamma, old, old); values = old.copy()
+    old: q.max_over_actions(into=values)
+    new: q.max_over_actions(into=old); values = old.copy()
     experiments: [gambler]
     tests: [exact/test_solvers.py]
 
@@ -265,8 +265,8 @@ agents/td_control.py:
 
 agents/baselines.py:
   - bug: the critic learns at half its rate
-    old: target, self.alpha.use(state, 0))
-    new: target, 0.5 * self.alpha.use(state, 0))
+    old: target, self.alpha.use_in(state))
+    new: target, 0.5 * self.alpha.use_in(state))
     experiments: [corridor_baseline]
     tests: [gradients]
 
@@ -301,8 +301,8 @@ policies/epsilon_greedy.py:
     experiments: [cliff_alpha]
     tests: [agents/test_td_control.py]
   - bug: epsilon is halved
-    old: luck.chance(self.epsilon.use(state, 0))
-    new: luck.chance(0.5 * self.epsilon.use(state, 0))
+    old: luck.chance(self.epsilon.use_in(state))
+    new: luck.chance(0.5 * self.epsilon.use_in(state))
     experiments: [windy_gridworld]
     tests: [agents/test_td_control.py]
 

@@ -179,6 +179,18 @@ def test_every_estimator_is_unbiased(kind, estimator):
     assert not within_error(estimates, 0 * exact)
 
 
+def test_the_baseline_is_fitted_to_other_trajectories_than_it_is_used_on():
+    """A table fitted to the one trajectory itself would cancel its returns, and every estimate would be 0."""
+    agent = {"type": "policy_gradient", "actor": "table", "critic": "table", "alpha": 0}
+    agents = {"pg": {**agent, "trajectories": 1, "critic_trajectories": 1}}
+    metrics = ["gradient_bias", "gradient_variance"]
+    results = sweep(
+        jit=False, env="random_mdp", horizon=3, agents=agents, runs=1, iterations=100, metrics=metrics
+    )
+    bias, variance = (column(results["curves"], metric=name)[-1] for name in metrics)
+    assert bias < variance / 20  # an unbiased mean of 100 leaves variance / 100
+
+
 def test_bias_and_variance_metrics():
     agent = {"type": "policy_gradient", "estimator": "reward_to_go", "actor": "table", "alpha": 0}
     metrics = ["gradient_error", "gradient_bias", "gradient_variance"]
