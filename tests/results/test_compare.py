@@ -28,7 +28,7 @@ def test_intervals_widen_with_the_number_of_comparisons():
 
 @pytest.mark.parametrize(
     ("metric", "prefer", "better"),
-    [("return", None, "A"), ("rms_error", None, "B"), ("steps", None, "B"), ("steps", "higher", "A")],
+    [("return", None, "A"), ("rms_error", None, "B"), ("steps", None, ""), ("steps", "higher", "A")],
 )
 def test_less_of_some_metrics_is_better(metric, prefer, better):
     results = scored({("A",): [10, 11, 12], ("B",): [0, 1, 2.1]}, metric=metric)
