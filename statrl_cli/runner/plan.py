@@ -139,7 +139,8 @@ def _budget(configuration: Configuration, traits: Traits, problem: Problem) -> t
     if unit is not None and unit not in traits.budgets:
         how = "learns online, so its" if traits.online else "works in rounds, and its"
         raise InputError(f"{configuration.agent.type} {how} budget is {' or '.join(traits.budgets)}", (unit,))
-    if not traits.online:
+    simulates_episodes = traits.online or (unit == "episodes" and traits.random)
+    if not simulates_episodes:
         return unit or "iterations", getattr(settings, unit) if unit else None
     if unit != "steps" and problem.endless:
         raise InputError(

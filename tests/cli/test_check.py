@@ -55,6 +55,7 @@ def test_drift_fails_until_a_sweep_accepts_it(words):
     assert failed.exit_code == 1
     assert "FAIL mine: summary, sarsa, alpha=0.5, return" in failed.stdout
     assert "statrl sweep mine.yaml" in failed.stdout
+    Path("results/mine/summary.csv").unlink()  # a table edited by hand is never replaced
     command("sweep", "mine.yaml")
     assert command("check", "mine.yaml", *words).exit_code == 0
 

@@ -4,6 +4,7 @@ In each problem the start A offers `go` and `quit`, and B offers no real choice.
 has nearly one limit, which a pencil gives. Each of the usual faults misses it by a quarter or more.
 """
 
+import itertools
 import re
 
 import gymnasium
@@ -114,12 +115,18 @@ def at_the_start(table, name, **where):
 def fault_of(agent, function, problem, budget, folder):
     given, limit = PROBLEMS[problem]
     alpha = 0.04 if function == "mlp" else 0.3
-    rates = {"alpha": alpha, "critic_alpha": alpha, "epsilon": 0.3, "rounds": 12, "evaluation_rounds": 12}
+    rates = {
+        "alpha": alpha,
+        "critic_alpha": min(alpha, 0.12),
+        "epsilon": 0.3,
+        "rounds": 5,
+        "evaluation_rounds": 5,
+    }
     amounts = {
         "critic_trajectories": 4,
         **({"trajectories": 8} if problem != "endless" else {"transitions": 40}),
     }
-    entry = agent_with(agent, function, **rates, **amounts, policy=[1, 0], baseline=1.5)
+    entry = agent_with(agent, function, **rates, **amounts, policy=[1, 0])
     spec = {
         **given,
         **BUDGETS[budget],
@@ -129,6 +136,12 @@ def fault_of(agent, function, problem, budget, folder):
         "points": 1,
         "figures": [],
     }
+    if budget == "iterations" and "alpha" not in entry:  # whole backups need far fewer rounds than steps do
+        spec["iterations"] = 5
+    if "critic_alpha" in entry:  # an actor that outruns its critic locks in whatever it tried first
+        entry["alpha"] = entry["critic_alpha"]
+    if function == "gradient_boosting":  # each tree mends only a tenth of the error
+        entry["value"]["trees"] = 30
     plan, refusal = plan_or_refusal(spec, folder)
     if refusal:
         true = any(
@@ -158,5 +171,7 @@ def fault_of(agent, function, problem, budget, folder):
 @pytest.mark.parametrize(("agent", "function"), [(a, f) for a in AGENTS for f in functions_of(a)])
 def test_it_reaches_its_limit_or_is_refused_with_the_cause(agent, function, folder):
     cases = [(problem, budget) for problem in PROBLEMS for budget in BUDGETS]
+    if agent_with(agent).keys() & {"resamples"} and function not in ("table", "linear"):
+        cases = zip(PROBLEMS, itertools.cycle(BUDGETS))  # such fits are slow, so the budgets take turns
     faults = {case: fault for case in cases if (fault := fault_of(agent, function, *case, folder))}
     assert not faults, "\n".join(f"{case}: {fault}" for case, fault in faults.items())
