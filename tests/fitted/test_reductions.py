@@ -152,6 +152,15 @@ def test_policy_iteration_finds_the_optimal_policy(evaluation, fresh):
     assert mean_of(results, "wrong_actions") == 0
 
 
+@pytest.mark.parametrize("method", ["direct", "iterative"])
+def test_a_state_without_data_keeps_the_tables_initial_value(method):
+    """Going right from S never meets the first cell."""
+    table = {"type": "table", "initial": 7}
+    agent = {"type": "fitted_evaluation", "method": method, "policy": [0, 1, 0, 0], "value": table}
+    values = v_of(simulate(agent, ["start_value"], {"type": "gridworld", "map": ".SG"}))
+    assert (values["0,0"], values["0,1"]) == approx((7, -1))
+
+
 def test_fresh_trajectories_follow_the_newest_policy(tmp_path):
     """A toll of 2 leads to a prize of 10, which the first policy takes only by exploring, one time in 20."""
     rows = ["A,stop,,1,0,1", "A,drive,B,1,-2,0", "B,stop,,1,0,1", "B,drive,,1,10,1"]
