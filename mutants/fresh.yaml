@@ -153,7 +153,7 @@ offline/regressors/table.py:
     old: means[-1] = self.initial
     new: means[-1] = 0.0
     experiments: [random_walk_batch]
-    tests: [fitted/test_log_cases.py]
+    tests: [fitted/test_reductions.py]
 
 offline/regressors/linear.py:
   - bug: the ridge is doubled for sparse features
