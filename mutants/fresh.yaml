@@ -74,7 +74,7 @@ algorithms/monte_carlo/mc_prediction.py:
 algorithms/off_policy/importance_sampling.py:
   - bug: the ordinary average skips episodes whose ratio is 0
     old: if self.weighted else 1.0
-    new: if self.weighted else float(self.ratios[t] > 0.0)
+    new: if self.weighted else 1.0 * (self.ratios[t] > 0.0)
     experiments: [blackjack_off_policy]
     tests: [agents/test_prediction.py]
 
@@ -139,7 +139,7 @@ algorithms/fitted/fitted_evaluation.py:
     old: return data.reward + data.gamma * data.at_next_state(q.under(policy))
     new: return data.reward + data.gamma * data.at_next_state(q.best())
     experiments: [chain_fitted_pi]
-    tests: [fitted/test_log_cases.py]
+    tests: [fitted/test_reductions.py]
 
 algorithms/fitted/fitted_q_iteration.py:
   - bug: the targets average over the logged actions
