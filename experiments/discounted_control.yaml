@@ -1,4 +1,4 @@
-title: Off-policy rules learn the optimum, on-policy rules the best way to explore
+title: Off-policy rules learn the optimum, on-policy rules do not
 lecture: RL algorithms
 topic: Temporal differences
 order: 1347
