@@ -38,6 +38,13 @@ def test_tiny_rewards_are_worth_waiting_for(planner):
     assert estimate.policy[0].tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("planner", ["policy_evaluation", "iterative_policy_evaluation"])
+def test_value_flows_back_along_a_one_way_chain(planner):
+    rows = [(0, 0, 1, 1, 1, False), (1, 0, 2, 1, 2, False), (2, 0, 2, 1, 8, True)]
+    estimate = solution(problem_of(rows, gamma=0.5), planner)
+    assert estimate.values(np.ones((3, 1))) == pytest.approx([1 + 2 / 2 + 8 / 4, 2 + 8 / 2, 8])
+
+
 def test_the_tolerance_bounds_the_error_and_not_only_the_last_change():
     """A loop that pays 1 is worth 1 / (1 - gamma), and a sweep closes only a hundredth of the gap."""
     problem = problem_of([(0, 0, 0, 1, 1, False)], gamma=0.99)
