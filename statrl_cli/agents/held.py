@@ -1,10 +1,11 @@
 """An actor held still between rounds, so that Python can gather a whole gradient at one theta."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
-from statrl_cli.approx.tabulate import rows_at
+from statrl_cli.approx.tabulate import rows_by_run
 from statrl_cli.approx.vectors import Vector
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import OwnMetrics
@@ -96,8 +97,16 @@ class HeldActor:
             self._copies, Random(starting_states(trial.seed, range(trial.run, trial.run + 1), Stream.AGENT))
         )
 
+    @contextmanager
+    def _unwatched(self) -> Iterator[None]:
+        """What a look or a test meets is no part of the run."""
+        raised = self.context.alarm.raised.copy()
+        yield
+        self.context.alarm.raised[:] = raised
+
     def policy(self) -> Array:
-        chances = rows_at(self.actor, 0, self.problem.probes, self.problem.action_count)
+        with self._unwatched():
+            chances = rows_by_run(self._copies, 1, 0, self.problem.probes, self.problem.action_count)[0]
         return np.where(self.problem.allowed_pairs, chances, 0.0)
 
     def sample(self, episodes: int, draw: int) -> Transitions:
@@ -138,9 +147,9 @@ class HeldActor:
 
     def _act(self, states: Array, generator: np.random.Generator) -> Array:
         rng = Random(generator.integers(2**63, size=1, dtype=np.uint64))
-        actions, raised = store_for(self.problem.action_like, len(states)), self.context.alarm.raised.copy()
-        _choose_all(self._tested, rng, store_of(self.problem.state_like, states), actions, len(states))
-        self.context.alarm.raised[:] = raised  # what a test meets is no part of the run
+        actions = store_for(self.problem.action_like, len(states))
+        with self._unwatched():
+            _choose_all(self._tested, rng, store_of(self.problem.state_like, states), actions, len(states))
         return actions.listed(actions.cells)
 
     def estimate(self, **numbers: float) -> Estimate:

@@ -50,10 +50,9 @@ class SolvedWhenLookedAt(LeastSquares):
 class KeptSolved(LeastSquares):
     w: Array  # those of v
 
-    def choose(self, state: State) -> Action:
-        for k in range(len(self.w)):
-            self.v.function.alarm.check(self.w[k])
-        return self.behaviour.choose(state, self.rng)
+    def add_to_weight(self, i: int, change: float) -> None:
+        self.w[i] += change
+        self.v.function.alarm.check(self.w[i])
 
 
 def linear_features(v: StateValues) -> Features:

@@ -19,13 +19,13 @@ def _tabulate(copies: Copies, states: Store, rows: Array) -> None:
                 rows[run, state, output] = row.at(output)
 
 
-def rows_by_run(arena: Arena, part: Part, like: State, states: Array, width: int) -> Array:
+def rows_by_run(copies: Copies, runs: int, like: State, states: Array, width: int) -> Array:
     """By run, state and output."""
-    rows = np.empty((arena.runs, len(states), width))
-    _tabulate(arena.copies(part), store_of(like, states), rows)
+    rows = np.empty((runs, len(states), width))
+    _tabulate(copies, store_of(like, states), rows)
     return rows
 
 
 def rows_at(part: Part, like: State, states: Array, width: int) -> Array:
     """By state and output. A copy of the part is asked, so nothing in it changes."""
-    return rows_by_run(Arena(part, 1), part, like, states, width)[0]
+    return rows_by_run(Arena(part, 1).copies(part), 1, like, states, width)[0]

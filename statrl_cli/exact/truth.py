@@ -128,17 +128,27 @@ class Truth:
                 "soft", np.array(epsilon), lambda: solvers.best_policy(self.model, self.gamma, epsilon)[0]
             )
 
-    def _episode(self, policy: Array, gamma: float, cap: int) -> tuple[float, bool]:
+    @functools.cached_property
+    def _meant_to_end(self) -> bool:
+        return not (self.problem.continuing or self.model.horizon)
+
+    def episode(
+        self, policy: Array, gamma: float | None = None, cap: int | None = None
+    ) -> tuple[float, bool]:
+        """`start_value` and `never_ends` at once."""
+        discount, steps = self.gamma if gamma is None else gamma, cap or self.problem.step_cap
+
         def work_out() -> tuple[float, bool]:
             states, trapped = reach(self.model, policy)
-            values, cut = capped_values(self.model, gamma, policy, cap, states)
-            return float(self.model.start @ values), trapped or (cut and not self.problem.max_steps)
+            values, cut = capped_values(self.model, discount, policy, steps, states)
+            endless = self._meant_to_end and (trapped or (cut and not self.problem.max_steps))
+            return float(self.model.start @ values), endless
 
-        return self._remember((gamma, cap), policy, work_out)
+        return self._remember((discount, steps), policy, work_out)
 
     def start_value(self, policy: Array, gamma: float | None = None, cap: int | None = None) -> float:
         """The mean return of an episode, discounted by `gamma` and cut at `cap` steps: by default the problem's."""
-        return self._episode(policy, self.gamma if gamma is None else gamma, cap or self.problem.step_cap)[0]
+        return self.episode(policy, gamma, cap)[0]
 
     def best_start_value(self, gamma: float, cap: int, epsilon: float = 0.0) -> float:
         """The most that `start_value` can be for an epsilon-greedy policy, even one that knows the steps left."""
@@ -154,9 +164,7 @@ class Truth:
 
     def never_ends(self, policy: Array) -> bool:
         """Whether an episode that is meant to terminate may never do so, or not within the default cap."""
-        if self.problem.continuing or self.model.horizon:
-            return False
-        return self._episode(policy, self.gamma, self.problem.step_cap)[1]
+        return self._meant_to_end and self.episode(policy)[1]
 
 
 @functools.lru_cache(maxsize=8)

@@ -14,11 +14,11 @@ from statrl_cli.core.metric import Metric
 from statrl_cli.core.registry import register
 from statrl_cli.exact.truth import Truth
 from statrl_cli.metrics.kinds import OfEstimate
-from statrl_cli.metrics.policies import of_each_policy
+from statrl_cli.metrics.subject import Subject
 
 
 def _side(label: str, ask: Callable[[Truth, Array], float]) -> Metric:
-    measure, endless = (functools.partial(of_each_policy, one) for one in (ask, Truth.never_ends))
+    measure, endless = (functools.partial(Subject.of_each_policy, ask=one) for one in (ask, Truth.never_ends))
     return OfEstimate(label, "lower", measure=measure, needs="policy", endless=endless)
 
 

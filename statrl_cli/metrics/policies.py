@@ -1,32 +1,22 @@
 """Learned policies against the best."""
 
-from collections.abc import Callable
-from functools import partial
-
-import numpy as np
-
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.metric import Metric
 from statrl_cli.core.registry import register
-from statrl_cli.exact.truth import Truth
 from statrl_cli.learning.choosing import best_actions
 from statrl_cli.metrics.kinds import OfEstimate
 from statrl_cli.metrics.subject import Subject
 
 
-def of_each_policy(ask: Callable[[Truth, Array], float], subject: Subject) -> Array:
-    policy = subject.policy
-    return np.reshape(
-        [ask(subject.truth, one) for one in policy.reshape(-1, *policy.shape[-2:])], policy.shape[:-2]
-    )
-
-
 @register("metric")
 def policy_value() -> Metric:
     """The true value of the learned policy (greedy, unless it is an actor) from the start, within the cap."""
-    value, endless = (partial(of_each_policy, ask) for ask in (Truth.start_value, Truth.never_ends))
     return OfEstimate(
-        "True value of the learned policy", "higher", measure=value, needs="policy", endless=endless
+        "True value of the learned policy",
+        "higher",
+        measure=lambda subject: subject.episodes[..., 0],
+        needs="policy",
+        endless=lambda subject: subject.episodes[..., 1] > 0,
     )
 
 

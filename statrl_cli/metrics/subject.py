@@ -1,9 +1,11 @@
 """What a metric looks at."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.envs.problem import Problem
@@ -34,6 +36,17 @@ class Subject:
         """As it would be played: at random in a state where it has no choice."""
         policy = self.estimate.policy * self.problem.allowed_pairs
         return np.where(policy.any(axis=-1, keepdims=True), policy, self.truth.uniform_policy)
+
+    def of_each_policy(self, ask: Callable[[Truth, Array], ArrayLike]) -> Array:
+        """The answers, by run if there is an axis for it."""
+        truth, policy = self.truth, self.policy
+        answers = np.array([ask(truth, one) for one in policy.reshape(-1, *policy.shape[-2:])])
+        return answers.reshape(policy.shape[:-2] + answers.shape[1:])
+
+    @functools.cached_property
+    def episodes(self) -> Array:
+        """Along the last axis, the policy's value from the start and whether it may never end."""
+        return self.of_each_policy(Truth.episode)
 
     @property
     def errors(self) -> Array:

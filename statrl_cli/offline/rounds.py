@@ -29,10 +29,14 @@ Evaluation = Callable[[Dataset, Policy | None], Iterator[Fitted]]
 @dataclass(frozen=True)
 class Round:
     q: Fitted
-    residual: float  # the root mean square, over the rows, of its distance from the next round's targets
+    next_targets: Array
     change: float  # the most that a target moved
     converged: bool
     policy: Policy | None = None  # what it learned, if not simply the greedy policy
+
+    @property
+    def residual(self) -> float:
+        return self.q.residual(self.next_targets)
 
 
 def watched(fits: Iterator[Fitted], most: int | None = None) -> Iterator[Round]:
@@ -51,7 +55,7 @@ def watched(fits: Iterator[Fitted], most: int | None = None) -> Iterator[Round]:
             raise Diverged(DIVERGENCE_ADVICE)
         converged = change <= fitting.tolerance * (largest + floor)
         converged = converged and (moved <= fitting.tolerance * (size + floor)).all()
-        yield Round(q, q.residual(following.targets), change, bool(converged))
+        yield Round(q, following.targets, change, bool(converged))
         if converged:
             return
         q = following
@@ -68,8 +72,8 @@ def improvement(evaluated: Round, policy: Policy, improved: Policy) -> Round:
     best = q.best()
     gain = best - q.under(policy)
     stable = (gain <= NO_GAIN * (np.abs(best) + np.abs(data.reward).max())).all()
-    residual = q.residual(data.reward + data.gamma * data.at_next_state(best))
-    return Round(q, residual, gain.max(), bool(stable and evaluated.converged), improved)
+    next_targets = data.reward + data.gamma * data.at_next_state(best)
+    return Round(q, next_targets, gain.max(), bool(stable and evaluated.converged), improved)
 
 
 def until_converged(rounds: Iterator[Round]) -> Iterator[Round]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.wording import counted
@@ -27,13 +26,6 @@ def troubles(chunk: Chunk, metric: str, times: Array | None = None) -> dict[str,
         name: chunk.get(f"{kept}/{name}/{metric}", usual).astype(np.int64) for name, usual in counts.items()
     }
     return {"diverged": _diverged(chunk, times), **counts}
-
-
-def without_idle_caveats(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    scored = {name: table for name, table in tables.items() if name in ("summary", "curves")}
-    return tables | {
-        name: table.drop(columns=[c for c in CAVEATS if not table[c].any()]) for name, table in scored.items()
-    }
 
 
 def unless_runs_are_lost(moments: Array, chunk: Chunk, times: Array | None = None) -> Array:

@@ -23,6 +23,13 @@ class Rows:
         length = next((len(column) for column in columns.values() if np.ndim(column)), 1)
         self._blocks.setdefault(table, []).append((configuration, length, columns))
 
+    def drop_if_all_zero(self, table: str, names: tuple[str, ...]) -> None:
+        parts = [columns for _, _, columns in self._blocks.get(table, ())]
+        for name in names:
+            if not any(np.count_nonzero(part[name]) for part in parts):
+                for part in parts:
+                    del part[name]
+
     def tables(self) -> dict[str, pd.DataFrame]:
         return {name: self._table(blocks) for name, blocks in self._blocks.items()}
 

@@ -11,7 +11,7 @@ from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
 from statrl_cli.envs.problem import Problem, vectors_as_text
 from statrl_cli.exact.truth import truth_of
-from statrl_cli.results.accounts import troubles, unless_runs_are_lost, without_idle_caveats
+from statrl_cli.results.accounts import CAVEATS, troubles, unless_runs_are_lost
 from statrl_cli.results.rows import Rows
 from statrl_cli.results.statistics import described, mean_and_sd
 from statrl_cli.runner.chunk import Chunk, moments
@@ -60,7 +60,9 @@ class TableMaker:
                 self._add_moves(position, chunk, time)
             self._add_own_tables(position, chunk)
             self._add_references(position)
-        tables = without_idle_caveats(self.rows.tables())
+        for table in ("summary", "curves"):
+            self.rows.drop_if_all_zero(table, CAVEATS)
+        tables = self.rows.tables()
         if (
             "summary" in tables
         ):  # its statistics are worked out together, as a sweep may have thousands of rows

@@ -107,7 +107,8 @@ class Reflection:
         problem = self._problem
         if isinstance(part, Table):
             return self._read(part.weights).reshape(len(self._runs), problem.state_count, width)
-        return rows_by_run(self._copy(), part, problem.state_like, problem.probes, width)
+        arena = self._copy()
+        return rows_by_run(arena.copies(part), arena.runs, problem.state_like, problem.probes, width)
 
     def _chances(self, actor: Actor) -> Array:
         chances = self._rows(actor, self._problem.action_count)

@@ -36,11 +36,11 @@ class IncrementalLstd(KeptSolved):
             self.left[i], self.right[i] = rho * x.dot(self.inverse[i]), 0.0
         x.add_product_to(self.right, 1.0, self.inverse)
         next_x.add_product_to(self.right, -gamma, self.inverse)
-        denominator = 1.0 + x.dot(self.left) - gamma * next_x.dot(self.left)
+        denominator = 1.0 + rho * x.dot(self.right)
         delta = reward + gamma * next_x.dot(self.w) - x.dot(self.w)
         for i in range(len(self.left)):
             gain = self.left[i] / denominator
-            self.w[i] += gain * delta
+            self.add_to_weight(i, gain * delta)
             for j in range(len(self.right)):
                 self.inverse[i, j] -= gain * self.right[j]
 
