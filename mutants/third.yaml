@@ -112,7 +112,7 @@ approx/table.py:
 
 approx/network.py:
   - {bug: a network keeps its outputs after a step, old: "self.fresh[0] = False", new: pass,
-     experiments: [lqr_network, cart_pole], tests: [approx]}
+     experiments: [chain_network, lqr_network, cart_pole], tests: [approx]}
 
 envs/mountain_car.py:
   - {bug: the car's speed has a higher limit, old: "-0.07), 0.07)", new: "-0.08), 0.08)",
@@ -130,7 +130,7 @@ envs/chains.py:
   - {bug: the gambler's coin is turned over, old: "[heads, 1 - heads]", new: "[1 - heads, heads]",
      experiments: [gambler], tests: [envs/test_shipped.py]}
   - {bug: the chain wraps round, old: "np.clip(state + np.array([[-1, 1], [1, -1]]), 0, states - 1)", new: "(state + np.array([[-1, 1], [1, -1]])) % states",
-     experiments: [performance_difference], tests: [envs/test_shipped.py]}
+     experiments: [performance_difference, chain_fitted_pi], tests: [envs/test_shipped.py]}
 
 exact/capped.py:
   - {bug: a capped value has one step too many, old: "np.zeros((3, model.states)), cap,", new: "np.zeros((3, model.states)), cap + 1,",

@@ -73,6 +73,14 @@ def test_a_step_in_place_is_the_gradient_at_the_old_weights():
     assert moving.weights == pytest.approx(held.weights, abs=1e-5)
 
 
+def test_a_network_asked_again_after_a_step_answers_from_its_new_weights():
+    function = plain(function_of({"type": "mlp", "hidden": [8]}))
+    before = function.value(STATE, 2)
+    function.move_towards(STATE, 2, 10.0, 0.1)
+    assert function.value(STATE, 2) > before + 0.5
+    assert function.value(STATE, 2) == pytest.approx(forward(function, function.weights)[2], abs=1e-5)
+
+
 def test_adam_matches_the_paper():
     function = plain(function_of({"type": "linear", "features": "inputs", "optimizer": "adam"}))
     weights, mean, square = np.zeros((3, 6))

@@ -157,6 +157,18 @@ def test_physics_match_gymnasium(name, id, steps):
                 break
 
 
+@pytest.mark.parametrize(("action", "velocity"), [(0, -0.07), (2, 0.07)])
+def test_the_car_at_top_speed_goes_no_faster(action, velocity):
+    _, state, _ = env("mountain_car").simulator(unseeded()).step((-0.5, velocity), action)
+    assert state == pytest.approx((-0.5 + velocity, velocity))
+
+
+def test_the_chain_has_walls_at_its_ends():
+    """Always left from state 1 pays 1 for ever, and each state further on starts a step later."""
+    problem = env({"type": "chain", "states": 3, "rewards": [1], "slip": 0})
+    assert truth_of(problem).values(np.tile([1.0, 0.0], (3, 1))) == pytest.approx([10, 9, 8.1])
+
+
 def test_riccati_gains_and_their_simulated_value():
     assert riccati(np.array([0.9, 0.1, 0.5]), np.array([0.1, 0.9, 0.5]), 0.9)[0] == pytest.approx(
         [-0.899083, -0.240253, -0.588403], abs=1e-6
