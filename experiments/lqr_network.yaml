@@ -17,7 +17,7 @@ params:
   critic: {type: linear, features: polynomial}
   sigma: 0.25
   trajectories: 100
-runs: 20
+runs: 60
 iterations: 60
 test_episodes: 1
 points: {count: 14, log: true}
