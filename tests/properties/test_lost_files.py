@@ -11,6 +11,9 @@ import pytest
 from lab import ROOT, command
 
 import statrl_cli as statrl
+from statrl_cli.api import drawing
+from statrl_cli.figures import draw
+from statrl_cli.report import page
 
 SPEC = "env: cliff_walking\nagents: [sarsa, q_learning]\nruns: 12\nepisodes: 3\nmax_steps: 9\nfigures: []\ntitle: {}\n"
 SWEEP = ("sweep", "a.yaml", "--jobs", 1)
@@ -24,9 +27,9 @@ def swept(tmp_path, monkeypatch):
     def render(results, formats, *_):
         return {f"{results.name}.{suffix}": results.spec["title"].encode() for suffix in formats}
 
-    for module in ("figures.draw", "api.drawing"):
-        monkeypatch.setattr(f"statrl_cli.{module}.render", render)
-    monkeypatch.setattr("statrl_cli.report.page.report", lambda all: f"<!doctype html>{all[0].spec['title']}")
+    for module in (draw, drawing):
+        monkeypatch.setattr(module, "render", render)
+    monkeypatch.setattr(page, "report", lambda all: f"<!doctype html>{all[0].spec['title']}")
     (tmp_path / "start").mkdir()
     monkeypatch.chdir(tmp_path / "start")
     Path("a.yaml").write_text(SPEC.format("Old"))
