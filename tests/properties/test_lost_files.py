@@ -147,16 +147,17 @@ def test_a_changed_file_is_not_deleted_and_our_own_are_replaced():
 
 
 def test_results_of_the_first_release_are_replaced_without_their_checkpoints():
-    shutil.copytree(ROOT / "tests/results/format_1", "old")
-    name = json.loads(Path("old/manifest.json").read_text())["name"]
-    Path(f"old/{name}.pdf").write_text("%PDF /Producer (Matplotlib pdf backend)")
-    Path(f"old/{name}_notes.pdf").write_text("%PDF /Producer (Matplotlib pdf backend)")
-    Path(f"old/{name}.svg").write_text("mine")
+    old = Path("results/old")  # as far from its spec as its manifest says
+    shutil.copytree(ROOT / "tests/results/format_1", old)
+    name = json.loads(Path(f"{old}/manifest.json").read_text())["name"]
+    Path(f"{old}/{name}.pdf").write_text("%PDF /Producer (Matplotlib pdf backend)")
+    Path(f"{old}/{name}_notes.pdf").write_text("%PDF /Producer (Matplotlib pdf backend)")
+    Path(f"{old}/{name}.svg").write_text("mine")
     Path(f"{name}.yaml").write_text(SPEC.format("New"))
-    assert attempt(f"sweep {name}.yaml --out old --jobs 1")[0] == 0
-    assert Path(f"old/{name}.pdf").read_text() == "New"
-    assert not Path("old/runs.csv").exists()
-    assert Path(f"old/{name}_notes.pdf").exists() and Path(f"old/{name}.svg").read_text() == "mine"
+    assert attempt(f"sweep {name}.yaml --out {old} --jobs 1")[0] == 0
+    assert Path(f"{old}/{name}.pdf").read_text() == "New"
+    assert not Path(f"{old}/runs.csv").exists()
+    assert Path(f"{old}/{name}_notes.pdf").exists() and Path(f"{old}/{name}.svg").read_text() == "mine"
 
 
 def test_neither_quick_nor_compare_replaces_a_full_run():
