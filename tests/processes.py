@@ -1,6 +1,7 @@
 """Running the real command, and the processes around it, as a user would."""
 
 import contextlib
+import signal
 import subprocess
 import sys
 import time
@@ -74,10 +75,15 @@ def noted(folder, event):
     return {int(path.stem) for path in folder.glob(f"*.{event}")}
 
 
+def heed_ctrl_c():
+    """A shell's background job ignores it, and would pass that on to the command."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextlib.contextmanager
 def running(program, *arguments, **options):
     command = [Path(sys.executable).with_name(program), *map(str, arguments)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "preexec_fn": heed_ctrl_c}
     with subprocess.Popen(command, **{**pipes, **options}) as process:
         try:
             yield process
