@@ -18,3 +18,8 @@ def shared(values: ArrayLike, dtype: DTypeLike | None = None) -> Array:
 def rows_by_group(group: Array, count: int) -> list[Array]:
     """The rows of group 0, of group 1, and so on."""
     return np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group, minlength=count))[:-1])
+
+
+def binary_unit(numbers: Array) -> float:
+    """The power of two that brings the largest near 1. Dividing by it changes no digit."""
+    return float(2.0 ** (np.frexp(np.abs(numbers).max())[1] - 1))

@@ -11,6 +11,7 @@ from statrl_cli.core.registry import Choice, Doc, Replaces, Slot
 
 _PLAIN = re.compile(r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 YES_NO = {"yes": True, "on": True, "no": False, "off": False}
+FLAG_WORDS = YES_NO | {"true": True, "false": False}
 _POWER = re.compile(r"(\d+(?:\.\d+)?) *(?:\^|\*\*) *([-+]?\d{1,3})")
 _RATIO = re.compile(r"([-+]?[\d.]+) */ *([\d.]+)")
 

@@ -7,10 +7,8 @@ import inspect
 import re
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from statrl_cli.core.errors import InputError, import_extra, unknown
-from statrl_cli.core.parameters import Flag, Number
+from statrl_cli.core.parameters import FLAG_WORDS, Flag, Number
 from statrl_cli.core.registry import register
 from statrl_cli.envs.gymnasium_live import describe_failure, live_problem
 from statrl_cli.envs.gymnasium_model import published_problem, published_table, why_no_model
@@ -36,11 +34,9 @@ def _flag_or_text(name: str, text: str, declared: set[str]) -> bool | str:
     """Any text is true to Python, so `no` may reach only an argument that is known to take text."""
     if declared & {"str", "Literal"}:
         return text
-    try:
-        flag = TypeAdapter(Flag).validate_python({"true": True, "false": False}.get(text.lower(), text))
-    except ValidationError:
+    if (flag := FLAG_WORDS.get(text.lower())) is None:
         if "bool" in declared:
-            raise InputError("must be true or false", (name,)) from None
+            raise InputError("must be true or false", (name,))
         return text
     if "bool" not in declared:
         raise InputError(

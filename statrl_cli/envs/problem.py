@@ -214,6 +214,11 @@ class Problem:
             return self.state_labels[states]
         return np.array(list(map(self.describe, states)), str) if self.describe else vectors_as_text(states)
 
+    def state_columns(self, rows: Array) -> dict[str, Array]:
+        """How tables name the states at these rows of `probes`."""
+        time = {"time": rows // self.places} if self.horizon and self.listed else {}
+        return {"state": self.label(self.probes[rows]), **time}
+
     def layout(self) -> pd.DataFrame:
         """Where each state lies, for figures."""
         count = self.places if self.listed else len(self.probes)

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.linalg import lu_factor, lu_solve
 from scipy.sparse import linalg
 
-from statrl_cli.core.arrays import Array
+from statrl_cli.core.arrays import Array, binary_unit
 from statrl_cli.kernel.driver import stop_if_asked
 
 _DENSE_STATES = 300
@@ -45,7 +45,7 @@ def solve(moves: sparse.sparray, gains: Array, guess: Array | None = None) -> Ar
     if ahead.min() >= 0 or ahead.max() <= 0:  # no way back, as with a horizon
         return linalg.spsolve_triangular(system, gains, lower=ahead.max() <= 0)
     if np.abs(ahead).max() > _NARROW_BAND:
-        unit = 2.0 ** (np.frexp(np.abs(gains).max())[1] - 1)  # the iteration's own thresholds are absolute
+        unit = binary_unit(gains)  # the iteration's own thresholds are absolute
         found = _iterated(system, gains / unit, None if guess is None else guess / unit)
         if found is not None:
             return found * unit

@@ -13,7 +13,6 @@ from statrl_cli.kernel.contract import Chooser
 from statrl_cli.learning.estimate import Batch, Estimate, OwnTables, Trial
 from statrl_cli.offline import notes
 from statrl_cli.offline.collect import columns_of
-from statrl_cli.offline.coverage import state_columns
 from statrl_cli.offline.cut_rows import decided_by_gaps
 from statrl_cli.offline.episodes import estimators_of
 from statrl_cli.offline.fitted import Fitted
@@ -119,7 +118,7 @@ class _Report:
         shown = self._shown(self.problem.probes)
         pairs = shown.choices.pairs
         columns = {
-            **state_columns(self.problem, pairs.place),
+            **self.problem.state_columns(pairs.place),
             "action": self.problem.action_labels[pairs.action],
         }
         keys, order = pd.DataFrame(columns), np.argsort(pairs.place, kind="stable")
@@ -156,7 +155,7 @@ class _Report:
         ]
         may_decide = fitting.control and fitting.avoid and self.problem.listed and not direct
         if may_decide and len(decided := decided_by_gaps(self.q)):
-            said.append(notes.decided_note(pd.DataFrame(state_columns(self.problem, decided))))
+            said.append(notes.decided_note(pd.DataFrame(self.problem.state_columns(decided))))
         return [*said, *[ending] * (fitting.control or not direct), *notes.value_notes(self.doubt)]
 
     def estimate(self) -> Estimate:

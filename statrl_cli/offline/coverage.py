@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from statrl_cli.core.arrays import Array
-from statrl_cli.envs.problem import Problem
 from statrl_cli.learning.choosing import restricted
 from statrl_cli.offline.fitting import Fitting, Gaps
 from statrl_cli.offline.pairs import Pairs
@@ -104,7 +103,7 @@ class Coverage:
             counts = self.counts(states)
             place, action = np.nonzero(self.allowed(states) if problem.listed else np.ones_like(counts))
             rows = counts[place, action]
-        columns = state_columns(problem, states[place]) if problem.listed else {}
+        columns = problem.state_columns(states[place]) if problem.listed else {}
         if self.fitting.by_action:
             columns["action"] = np.append(problem.action_labels, "")[action]
         kinds = [self.never_left(states)[place], rows == 0, rows < RARE]
@@ -120,9 +119,3 @@ class Coverage:
         left = self._met[~stranded & self.live(self._met)]
         possible = len(left) * self.width if self.problem.wide else self.allowed(left).sum()
         return {"unseen_pairs": possible - len(self.pairs(left, True)), "states_never_left": stranded.sum()}
-
-
-def state_columns(problem: Problem, states: Array) -> dict[str, Array]:
-    """Listed states, as tables name them."""
-    time = {"time": split_time(problem, states)[1]} if problem.horizon else {}
-    return {"state": problem.state_labels[states], **time}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError, under, unknown
-from statrl_cli.core.parameters import YES_NO, Number
+from statrl_cli.core.parameters import FLAG_WORDS, Number
 from statrl_cli.results.results import Results
 from statrl_cli.spec.expand import key_entry
 from statrl_cli.spec.validation import validated
@@ -19,7 +19,6 @@ from statrl_cli.spec.yaml_text import read_yaml
 SHOWN_ENTRIES = 12
 NONE_MEETS_ALL = "no row meets all of these conditions"
 LAST_ROUND = 10**15  # before the runs, stands for the round in which a learner converges
-_FLAGS = YES_NO | {"true": True, "false": False}
 
 
 class NoRows(InputError):
@@ -134,5 +133,5 @@ def _meaning(value: Any) -> Any:
     if isinstance(value, list):
         return [_meaning(part) for part in value]
     if isinstance(value, str):
-        return _FLAGS.get(value.lower(), key_entry(value))
+        return FLAG_WORDS.get(value.lower(), key_entry(value))
     return value.item() if isinstance(value, np.generic) else value

@@ -9,7 +9,7 @@ import pandas as pd
 
 from statrl_cli.core.arrays import Array
 from statrl_cli.core.errors import InputError
-from statrl_cli.envs.problem import Problem, vectors_as_text
+from statrl_cli.envs.problem import vectors_as_text
 from statrl_cli.exact.truth import truth_of
 from statrl_cli.results.accounts import CAVEATS, troubles, unless_runs_are_lost
 from statrl_cli.results.rows import Rows
@@ -21,13 +21,6 @@ from statrl_cli.runner.references import reference_of
 from statrl_cli.spec.spec import Spec
 
 UNASKED_ROWS = 20_000  # a sweep of online agents writes a value table nobody asked for only up to this size
-
-
-def _state_columns(problem: Problem, states: Array) -> dict[str, Array]:
-    columns = {"state": problem.label(problem.probes[states])}
-    if problem.horizon and problem.listed:
-        columns["time"] = states // problem.places
-    return columns
 
 
 class TableMaker:
@@ -150,7 +143,7 @@ class TableMaker:
         else:
             shown = np.ones(mean.shape, bool)
         states, *actions = np.nonzero(shown)
-        placed: dict[str, Any] = {**columns, **_state_columns(problem, states)}
+        placed: dict[str, Any] = {**columns, **problem.state_columns(states)}
         placed |= {"action": problem.action_labels[actions[0]]} if actions else {}
         if table == "policy":
             self.rows.add(table, position, {**placed, "probability": mean[shown], "runs": runs[shown]})
@@ -224,7 +217,7 @@ class TableMaker:
                         position,
                         {
                             "reference": name,
-                            **_state_columns(problem, states),
+                            **problem.state_columns(states),
                             "value": reference.values[states],
                         },
                     )

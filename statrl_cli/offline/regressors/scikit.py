@@ -10,7 +10,7 @@ from pydantic import Field
 from statrl_cli.approx.features import feature_matrix
 from statrl_cli.approx.function import Outputs
 from statrl_cli.approx.linear import checked_features
-from statrl_cli.core.arrays import Array, rows_by_group
+from statrl_cli.core.arrays import Array, binary_unit, rows_by_group
 from statrl_cli.core.errors import import_extra
 from statrl_cli.core.parameters import Count, FeatureMap
 from statrl_cli.core.registry import Choice, Doc, register
@@ -54,8 +54,7 @@ class ScikitRegressor(Regressor):
             stop_if_asked()
             if len(targets) == 0:
                 return lambda asked: np.zeros(len(asked))
-            # A tree does not split targets that are tiny. A power of two changes no digit of the rest
-            unit = 2.0 ** (np.frexp(np.abs(targets).max())[1] - 1)
+            unit = binary_unit(targets)  # a tree does not split targets that are tiny
             model = self.train(matrix, targets / unit, weight if weighted else None, int(rng.integers(2**31)))
             return lambda asked: unit * model.predict(asked)
 
